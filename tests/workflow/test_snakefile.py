@@ -150,6 +150,17 @@ def test_a_data_set_that_cannot_be_had_is_not_run_until_it_can(project):
     assert "Nothing to be done" in project.run("small")
 
 
+@pytest.mark.usefixtures("full_size_ce_set")
+def test_a_data_set_that_was_never_tried_is_filled_in_too(project):
+    project.add_study("small", datasets=["big", "tiny"], download=False)
+    project.run("small")
+    assert not (project.folder / "results/data/raw/big").exists()
+
+    project.environment["WHICHWAY_DATA_MIRROR"] = "elsewhere"
+    project.run("results/small/ablation.csv")
+    assert project.scores("small")["dataset"].value_counts().to_dict() == {"big": 300, "tiny": 6}
+
+
 def test_the_five_real_ce_multi_pairs_and_the_tuebingen_weights(project, mirror):
     project.config["mirror"] = str(mirror)
     project.add_study("real", datasets=["ce-multi-first5", "ce-tueb"])

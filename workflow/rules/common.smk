@@ -18,6 +18,7 @@ from whichway.study.recipe import MARGINALS
 from whichway.study.task import ARCHIVE, JOB
 
 MCM_FIGURE = "mcm-figure1"
+PLANNED = "results/{study}/.planned"
 TABLE_FORMATS = (".csv", ".md", ".tex", ".html")
 FIGURE_FORMATS = (".pdf", ".png")
 
@@ -64,6 +65,7 @@ def growing(amount):
 def study_files(name):
     entry, folder = config["studies"][name], f"results/{name}"
     return [
+        PLANNED.format(study=name),
         *multiext(f"{folder}/", "scores.csv", "ablation.csv", "study.json", "provenance.json"),
         *(f"{folder}/tables/{table}{end}" for table in entry["tables"] for end in TABLE_FORMATS),
         *(f"{folder}/figures/{item}{end}" for item in entry["figures"] for end in FIGURE_FORMATS),
@@ -79,8 +81,9 @@ def sources_of(study, parts=("download", "weights")):
 
 
 @cache  # it reads every file
-def known_absence(folder, study):
-    return plan.known_absence(plan.sources[folder], study)
+def known_absences(study):
+    found = {source.folder: plan.known_absence(source, study) for source in sources_of(study)}
+    return {folder: reason for folder, reason in found.items() if reason}
 
 
 def fetches(wildcards):
@@ -88,7 +91,7 @@ def fetches(wildcards):
     return [
         ancient(FETCHED.format(source=source.folder))
         for source in sources_of(wildcards.study)
-        if not known_absence(source.folder, wildcards.study)
+        if source.folder not in known_absences(wildcards.study)
     ]
 
 
@@ -104,7 +107,7 @@ def fetch_failure(folder):
 
 def absences(study):
     found = {
-        source.folder: known_absence(source.folder, study) or fetch_failure(source.folder)
+        source.folder: known_absences(study).get(source.folder) or fetch_failure(source.folder)
         for source in sources_of(study)
     }
     refuse_if_strict(sources_of(study, ["download"]), found)
