@@ -113,12 +113,17 @@ def cdci(ours: Array) -> Rows:
         histograms = counts / sizes[:, None]
         return np.array([average(d(histograms, average(histograms))) for d in DIVERGENCES.values()])
 
-    choices = [(True, 5, 3), (False, 5, 3), (True, 13, 3), *((False, 13, r) for r in (3, 1, 2, 4))]
-    for by_rows, least, reach in choices:
+    def variants(by_rows: bool, least: int, reach: int) -> Array:
         cost = partial(costs, by_rows=by_rows, least=least, reach=reach)
-        variants = each_pair(lambda p, f=cost: f(p.y, p.x) - f(p.x, p.y)).T
-        weights = "by rows" if by_rows else "alike"
-        yield f"best of 5: bins {weights}, from {least} rows, to ±{reach}", max(variants, key=auc)
+        return each_pair(lambda p: cost(p.y, p.x) - cost(p.x, p.y)).T
+
+    yield "best of 5: our bins", max(variants(True, 5, 3), key=auc)
+    yield "best of 5: bins weighed alike", max(variants(False, 5, 3), key=auc)
+    # The authors weigh bins alike and skip those under 13 rows. Their one setting is the reach.
+    for reach in range(1, 6):
+        theirs = variants(False, 13, reach)
+        yield f"best of 5: the authors' bins, to ±{reach}", max(theirs, key=auc)
+        yield f"worst of 5: the authors' bins, to ±{reach}", min(theirs, key=auc)
 
 
 EXPERIMENTS = {"lingam": lingam, "anm": anm, "gpi": gpi, "cdci": cdci}
