@@ -6,7 +6,6 @@ decides the result, so a record of other data, settings or code can never be fou
 
 import hashlib
 import json
-import os
 import time
 from contextlib import suppress
 from functools import cache
@@ -14,10 +13,9 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-import platformdirs
-
 import whichway
 from whichway.atomic import write_text
+from whichway.cache import cache_path
 from whichway.data.pair import Pair
 from whichway.methods.contract import Method, Run
 
@@ -27,8 +25,7 @@ _KEPT_SECONDS = 30 * 24 * 3600
 
 
 def default_folder() -> Path:
-    root = os.environ.get("WHICHWAY_CACHE") or platformdirs.user_cache_dir("whichway")
-    return Path(root) / "screens"
+    return cache_path("screens")
 
 
 class Journal:

@@ -11,9 +11,9 @@ from pathlib import Path
 
 import jax
 import jax.experimental
-import platformdirs
 from threadpoolctl import ThreadpoolController
 
+from whichway.cache import cache_path
 from whichway.errors import InputError
 from whichway.methods.contract import Device
 
@@ -76,9 +76,7 @@ def _blas() -> ThreadpoolController:
 
 def cache_folder(name: str) -> Path | None:
     """A folder of our cache, or None: a read-only home costs only the time to compile again."""
-    folder = (
-        Path(os.environ.get("WHICHWAY_CACHE") or platformdirs.user_cache_dir("whichway")) / name
-    )
+    folder = cache_path(name)
     try:
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()
