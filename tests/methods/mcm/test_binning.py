@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from whichway.data.pair import make_pair
-from whichway.methods.mcm.binning import histogram, without_outliers
+from whichway.methods.mcm.binning import histogram, prepare, without_outliers
 
 
 def columns(kind, rows=400):
@@ -37,6 +37,22 @@ def test_an_outlier_does_not_squeeze_the_grid(rows):
     x, y = np.random.default_rng(0).uniform(size=(2, rows))
     x[0] = 1e12
     np.testing.assert_array_equal(without_outliers(make_pair(x, y)).raw_x, x[1:])
+
+
+@pytest.mark.parametrize("codes", [[-9999] * 5, [9999] * 25, [-9999, 9999] * 12, [1e6, -99] * 3])
+def test_nor_does_a_code_that_fills_many_rows(codes):
+    x, y = np.random.default_rng(0).uniform(size=(2, 120))
+    x[: len(codes)] = codes
+    kept = prepare(make_pair(x, y), bins=64, seed=0)
+    np.testing.assert_array_equal(kept.raw_x, x[len(codes) :])
+    assert len(kept.notes) == 1
+
+
+def test_a_column_that_the_grid_cannot_show_gets_a_note():
+    x, y = np.random.default_rng(0).uniform(size=(2, 120))
+    x[::2] += 1000
+    (note,) = prepare(make_pair(x, y, ("dose", "effect")), bins=64, seed=0).notes
+    assert "'dose' falls in 3 of the 64 bins" in note
 
 
 def test_no_row_is_left_out_if_a_column_would_become_constant():

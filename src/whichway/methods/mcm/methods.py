@@ -6,7 +6,7 @@ import numpy as np
 
 from whichway.data.pair import Array
 from whichway.methods.contract import Direction, Fit, Method, Run
-from whichway.methods.mcm.binning import without_outliers
+from whichway.methods.mcm.binning import prepare
 from whichway.methods.mcm.settings import Settings
 
 
@@ -37,12 +37,12 @@ def _method(order: int, *, name: str, label: str, assumes: str) -> Method:
         name=name,
         label=label,
         assumes=assumes,
-        version=3,
+        version=4,
         settings=Settings(),
         extra="mcm",
         requires=("nifty8",),
         gpu=True,
-        prepare=lambda pair, settings, run: without_outliers(pair),
+        prepare=lambda pair, settings, run: prepare(pair, bins=settings.bins, seed=run.seed),
         fit_directions=fit_directions,
         density=density,
     )
