@@ -55,6 +55,7 @@ def test_a_note_says_when_the_gplvm_is_overruled():
         (np.exp(NOISE), 9, "independent", "no dependence"),
         (X + NOISE, 70, "undecided", "straight line"),
         (X + NOISE > 0, 40, "undecided", "two values"),
+        ((X > 0) * np.where(NOISE > 0, 0.3, 0.1 + 0.2), 40, "undecided", "two values"),
     ],
 )
 def test_no_direction_is_a_verdict_that_score_and_probability_bear_out(y, gain, verdict, words):

@@ -18,7 +18,8 @@ def examine(direction: Direction, seed: int) -> dict[str, float]:
     """The opinions, each higher for a more plausible direction, then facts for the verdict."""
     cause, effect = direction.cause, direction.effect
     given = (direction.unwarped or (cause, effect))[1]
-    linear = standardise(untie(given, seed)[0])
+    untied, scale = untie(given, seed)
+    linear = standardise(untied)
     model = LocationScale(cause)
     fits = [model.residuals(each) for each in (linear, *_logarithms(linear))]
     dependence = np.log(
@@ -35,7 +36,7 @@ def examine(direction: Direction, seed: int) -> dict[str, float]:
         "independence_p": measures.independence_p_value(cause, effect),
         "linearity_p": measures.independence_p_value(cause, off_line),
         "non_normality": max(map(measures.non_normality, (cause, off_line))),
-        "levels": len(np.unique(given)),
+        "levels": len(np.unique(scale.unitless(given))),
         "rows": len(cause),
     }
 
