@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 
-from whichway.data.archive import write_archive
 from whichway.data.formats import read_benchmark
 from whichway.errors import InputError
 
@@ -21,15 +20,6 @@ def read(folder, layout, files):
 def assert_holds_x_and_y(pair):
     np.testing.assert_array_equal(pair.x, X)
     np.testing.assert_array_equal(pair.y, Y)
-
-
-def test_a_csv_folder_keeps_names_weights_and_groups(tmp_path):
-    labels = "pair,truth,weight,group\n007,-1,0.5,lab\nNA,0,,\n"
-    values = "a,b\n" + lines(X, Y)
-    pairs = read(tmp_path, "csv", {"labels.csv": labels, "007.csv": values, "NA.csv": values})
-    found = [(pair.name, pair.truth, pair.weight, pair.group) for pair in pairs]
-    assert found == [("007", -1, 0.5, "lab"), ("NA", 0, 1.0, "")]
-    assert_holds_x_and_y(pairs[0])
 
 
 def test_ce_labels_are_matched_by_id_and_not_by_order(tmp_path):
@@ -70,31 +60,27 @@ def test_prior_samples(tmp_path):
     assert_holds_x_and_y(pair)
 
 
-def test_text_spoils_its_own_pair_and_is_found_by_row(tmp_path):
-    files = {
-        "labels.csv": "pair,truth\nbad,1\ngood,1\n",
-        "bad.csv": "a,b\n" + lines(X, [*Y[:6], "oops", *Y[7:]]),
-        "good.csv": "a,b\n" + lines(X, Y),
-    }
-    bad, good = write_archive(read(tmp_path, "csv", files), tmp_path / "set.npz")
-    assert "row 7: 'oops'" in bad.problem
-    assert len(good.pair) == 25
+@pytest.mark.parametrize(
+    ("shape", "labels", "message"),
+    [
+        ((25, 2), 1, "must have shape"),
+        ((1, 25, 3), 1, "must have shape"),
+        ((2, 25, 2), 1, "1 labels"),
+    ],
+)
+def test_prior_samples_of_the_wrong_shape_are_refused(tmp_path, shape, labels, message):
+    np.save(tmp_path / "gplvm_pairs.npy", np.zeros(shape))
+    np.save(tmp_path / "target_pairs.npy", np.ones(labels))
+    with pytest.raises(InputError, match=message):
+        read_benchmark(tmp_path, "npy")
 
 
 @pytest.mark.parametrize(
     ("layout", "files", "message"),
     [
-        ("csv", {}, "labels.csv is missing"),
-        ("csv", {"labels.csv": "name,truth\n"}, "needs the columns"),
-        ("csv", {"labels.csv": "pair,truth\na,1\n"}, "a.csv is missing"),
-        ("csv", {"labels.csv": "pair,truth\na,1\n", "a.csv": ""}, "cannot read"),
-        ("csv", {"labels.csv": "pair,truth\na,1\n", "a.csv": "a,b,c\n1,2,3\n"}, "two columns"),
-        ("csv", {"labels.csv": "pair,truth\na,2\n", "a.csv": "a,b\n1,2\n"}, "1, -1 or 0"),
-        ("csv", {"labels.csv": "pair,truth,weight\na,1,-1\n", "a.csv": "a,b\n1,2\n"}, "weight"),
-        ("csv", {"labels.csv": "pair,truth\na,1\n", "a.csv": "a,b\n1,2,3\n"}, "more cells"),
-        ("csv", {"labels.csv": "pair,truth\na,1\n", "a.csv": "1,2.5\n3,4\n"}, "a header"),
         ("ce", {}, "one file named"),
         ("ce", {"a_pairs.csv": "id,A,B\np,1,2\n", "a_targets.csv": "id,T\n"}, "'p'"),
+        ("ce", {"a_pairs.csv": "p,1 2,2 3\n", "a_targets.csv": "p,1\n"}, "start with a header"),
         ("mooij", {"pairmeta.txt": "0001 1 1\n"}, "cannot read"),
         ("tagasovska", {"pairs_gt.txt": "-1\n"}, "0 or 1"),
         ("mooj", {}, "did you mean 'mooij'"),

@@ -42,7 +42,7 @@ def write_archive(pairs: Sequence[LabelledPair], path: str | Path) -> list[Entry
             pair = make_pair(labelled.x, labelled.y)
             block, notes, problem = np.column_stack([pair.raw_x, pair.raw_y]), pair.notes, ""
         except InputError as error:
-            block, notes, problem = np.empty((0, 2)), (), str(error)
+            block, notes, problem = np.empty((0, 2)), (), labelled.problem or str(error)
         blocks.append(block)
         index.append(
             {

@@ -8,30 +8,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from whichway.data.labelled import LabelledPair
+from whichway.data.csv_folder import read_csv_folder
+from whichway.data.labelled import LabelledPair, as_number, as_truth, as_weight
 from whichway.errors import InputError, unknown_name
 
 Reader = Callable[[Path], list[LabelledPair]]
-
-
-def read_csv_folder(folder: Path) -> list[LabelledPair]:
-    """`labels.csv` (pair, truth, and optionally weight and group) and a `<pair>.csv` for each."""
-    labels = _table(folder / "labels.csv", dtype=str, keep_default_na=False)
-    if not {"pair", "truth"} <= set(labels):
-        raise InputError(f"{folder / 'labels.csv'} needs the columns 'pair' and 'truth'")
-    pairs = []
-    for row in labels.to_dict("records"):
-        path = folder / f"{row['pair']}.csv"
-        table = _table(path)
-        if table.shape[1] != 2:
-            raise InputError(f"{path} must have two columns, not {table.shape[1]}")
-        if all(isinstance(_number(name), float) for name in table):
-            raise InputError(f"{path} must start with a header, not with two numbers")
-        where = f"labels.csv, pair {row['pair']!r}"
-        truth, weight = _truth(row["truth"], where), _weight(row.get("weight") or 1, where)
-        x, y = _columns(table, 0, 1)
-        pairs.append(LabelledPair(row["pair"], x, y, truth, weight, row.get("group", "")))
-    return pairs
 
 
 def read_ce(folder: Path) -> list[LabelledPair]:
@@ -43,10 +24,12 @@ def read_ce_files(pairs_file: Path, targets_file: Path) -> list[LabelledPair]:
     """A row is an id and two cells, each a column's values with spaces between them."""
     rows = _table(pairs_file, columns=3, dtype=str, keep_default_na=False)
     labels = _table(targets_file, columns=2, dtype=str, keep_default_na=False)
+    if len(values := rows.columns[1].split()) > 1 and isinstance(as_number(values[0]), float):
+        raise InputError(f"{pairs_file} must start with a header, such as SampleID,A,B")
     targets = dict(zip(labels.iloc[:, 0], labels.iloc[:, 1], strict=True))
     pairs = []
     for name, first, second in rows.iloc[:, :3].itertuples(index=False):
-        truth = _truth(targets.get(name), f"{targets_file.name}, {name!r}")
+        truth = as_truth(targets.get(name), f"{targets_file.name}, {name!r}")
         x, y = _numbers(first.split()), _numbers(second.split())
         pairs.append(LabelledPair(name.removeprefix("pair"), x, y, truth))
     return pairs
@@ -61,7 +44,7 @@ def read_mooij(folder: Path) -> list[LabelledPair]:
         first, second = sorted((line.cause, line.effect))
         table = _table(folder / f"pair{line.id:04d}.txt", columns=second, sep=r"\s+", header=None)
         x, y = _columns(table, first - 1, second - 1)
-        weight = _weight(line.weight, f"pairmeta.txt, pair {line.id}")
+        weight = as_weight(line.weight, f"pairmeta.txt, pair {line.id}")
         pairs.append(LabelledPair(str(line.id), x, y, 1 if line.cause == first else -1, weight))
     return pairs
 
@@ -90,9 +73,13 @@ def read_tagasovska(folder: Path) -> list[LabelledPair]:
 def read_prior_samples(folder: Path) -> list[LabelledPair]:
     """Dhir et al.'s `gplvm_pairs.npy`, of shape (pairs, rows, 2), and `target_pairs.npy`."""
     values, targets = (np.load(_only(folder, f"{stem}_pairs.npy")) for stem in ("gplvm", "target"))
+    if values.ndim != 3 or values.shape[2] != 2:
+        raise InputError(f"gplvm_pairs.npy must have shape (pairs, rows, 2), not {values.shape}")
+    if targets.size != len(values):
+        raise InputError(f"target_pairs.npy has {targets.size} labels for {len(values)} pairs")
     return [
-        LabelledPair(str(number), pair[:, 0], pair[:, 1], _truth(target, "target_pairs.npy"))
-        for number, (pair, target) in enumerate(zip(values, targets, strict=True), 1)
+        LabelledPair(str(number), pair[:, 0], pair[:, 1], as_truth(target, "target_pairs.npy"))
+        for number, (pair, target) in enumerate(zip(values, targets.ravel(), strict=True), 1)
     ]
 
 
@@ -143,24 +130,4 @@ def _numbers(cells: list[Any]) -> np.ndarray:
     try:
         return np.array(cells, dtype=np.float64)
     except ValueError:
-        return np.array([_number(cell) for cell in cells], dtype=object)
-
-
-def _number(cell: Any) -> Any:
-    try:
-        return float(cell)
-    except (TypeError, ValueError):
-        return cell
-
-
-def _truth(cell: Any, where: str) -> int:
-    if _number(cell) not in (1, -1, 0):
-        raise InputError(f"{where}: the direction must be 1, -1 or 0, not {cell!r}")
-    return int(_number(cell))
-
-
-def _weight(cell: Any, where: str) -> float:
-    weight = _number(cell)
-    if not isinstance(weight, float) or not 0 <= weight < np.inf:
-        raise InputError(f"{where}: the weight must be a number of at least 0, not {cell!r}")
-    return weight
+        return np.array([as_number(cell) for cell in cells], dtype=object)
