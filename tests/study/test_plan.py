@@ -115,3 +115,12 @@ def test_a_method_that_cannot_use_a_gpu_claims_none():
 def test_a_mistake_in_the_config_is_named(changes, message):
     with pytest.raises(InputError, match=message):
         plan(**changes)
+
+
+@pytest.mark.parametrize(
+    ("entry", "message"),
+    [({}, "needs one of the keys"), ({"folder": "a", "generator": "net"}, "has both")],
+)
+def test_a_data_set_has_one_origin(entry, message):
+    with pytest.raises(InputError, match=message):
+        plan(datasets={"ce-cha": entry})

@@ -1,10 +1,13 @@
 import resource
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+import psutil
 import pytest
 
 from whichway.errors import InputError
+from whichway.study.recipe import make_recipe
 from whichway.study.shard import WorkerStoppedError, fit_shard
 
 
@@ -18,6 +21,7 @@ def outcomes(shard):
     ("fault", "status", "reason"),
     [
         ("1 / 0", "failed", "ZeroDivisionError: division by zero"),
+        ("raise SystemExit('gave up')", "failed", "SystemExit: gave up"),
         ("return float('nan')", "failed", "own found no finite value for its score"),
         ("return 'x->y'", "failed", "own must return one number, not 'x->y'"),
         ("os.kill(os.getpid(), signal.SIGSEGV)", "failed", "crashed with SIGSEGV"),
@@ -83,9 +87,34 @@ def test_shards_of_any_size_cover_each_pair_once_and_share_their_fits(make_shard
     assert fit_shard(replace(shard, number=7, of=9))["pairs"] == []
 
 
-def test_a_file_without_the_function_fails_the_job(make_shard):
+def test_a_timeout_ends_the_programs_that_the_method_started(make_shard):
+    body = "os.system('echo $$ > child; exec sleep 60')"
+    fit_shard(make_shard(body=body, time_limit=2, first=1))
+    with suppress(psutil.NoSuchProcess):
+        child = psutil.Process(int(Path("child").read_text()))
+        psutil.wait_procs([child], timeout=5)
+        assert child.status() == psutil.STATUS_ZOMBIE
+
+
+@pytest.mark.parametrize(
+    ("code", "settings", "message"),
+    [
+        ("def scroe(x, y, seed): ...", {}, "own.py must define score"),
+        ("def score(x, y, seed, degree=1): ...", {"degre": 2}, "argument 'degre'"),
+    ],
+)
+def test_a_function_that_cannot_be_called_fails_the_job(make_shard, code, settings, message):
+    Path("own.py").write_text(code)
+    recipe = make_recipe("own", {"file": "own.py", "settings": settings}, cap=None, seed=0)
+    shard = replace(make_shard("lingam"), recipe=recipe)
+    with pytest.raises(InputError, match=message):
+        fit_shard(shard)
+    assert outcomes(shard) == [None] * 4
+
+
+def test_a_file_edited_after_planning_stores_no_fits(make_shard):
     shard = make_shard(body="pass")
-    Path("own.py").write_text("def scroe(x, y, seed): ...")
-    with pytest.raises(InputError, match="own.py must define score"):
+    Path("own.py").write_text("def score(x, y, seed): return 7")
+    with pytest.raises(InputError, match="edited during this run"):
         fit_shard(shard)
     assert outcomes(shard) == [None] * 4

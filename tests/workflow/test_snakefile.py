@@ -12,7 +12,7 @@ import pandas as pd
 import pytest
 
 import whichway
-from whichway.data.formats import read_csv_folder
+from whichway.data.csv_folder import read_csv_folder
 
 FITS = {"fit_marginals", "fit_direction", "fit_baseline"}
 
@@ -159,6 +159,24 @@ def test_a_data_set_that_was_never_tried_is_filled_in_too(project):
     project.environment["WHICHWAY_DATA_MIRROR"] = "elsewhere"
     project.run("results/small/ablation.csv")
     assert project.scores("small")["dataset"].value_counts().to_dict() == {"big": 300, "tiny": 6}
+
+
+def test_changed_files_are_read_again_whatever_their_dates(project):
+    own = shutil.copytree(project.root / "docs/examples/pairs", project.folder / "mirror/public")
+    (own / "odd {name}.txt").touch()
+    labels, digests = own / "labels.csv", project.folder / "digests.txt"
+    download = {"url": "http://127.0.0.1/", "digests": str(digests)}
+    project.config["datasets"] |= {"own": {"folder": str(own)}, "public": {"download": download}}
+    project.config |= {"mirror": "mirror", "offline": True}
+    project.add_study("small", datasets=["own", "public"])
+
+    for truth in (1, -1):
+        labels.write_text(f"pair,truth\nbump,{truth}\n")
+        os.utime(labels, (0, 0))
+        files = {path.name: hashlib.sha256(path.read_bytes()) for path in own.glob("*.csv")}
+        digests.write_text("".join(f"{sha.hexdigest()}  {name}\n" for name, sha in files.items()))
+        project.run("small")
+        assert list(project.scores("small")["truth"]) == [truth] * 2
 
 
 def test_the_five_real_ce_multi_pairs_and_the_tuebingen_weights(project, mirror):

@@ -127,10 +127,8 @@ def strictly_fetched(wildcards):
 
 
 def original_files(wildcards):
-    if source := plan.source(wildcards.dataset):
-        return FETCHED.format(source=source.folder)
-    entry = plan.datasets[wildcards.dataset]
-    return datasets.own_files(entry) if "folder" in entry else []
+    source = plan.source(wildcards.dataset)
+    return FETCHED.format(source=source.folder) if source else []
 
 
 # Fits

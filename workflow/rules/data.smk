@@ -38,5 +38,6 @@ rule normalise:
     params:
         origin=lambda wildcards: datasets.origin(plan.datasets[wildcards.dataset]),
         folder=lambda wildcards: plan.folder(wildcards.dataset),
+        content=lambda wildcards: plan.content(wildcards.dataset),
     script:
         "../scripts/normalise.py"

@@ -9,7 +9,7 @@ properties:
   strict: {type: boolean}
   device: {enum: [auto, cpu, gpu]}
   seed: {type: integer, minimum: 0}
-  job_minutes: &positive {type: number, exclusiveMinimum: 0}
+  job_minutes: &positive {type: number, exclusiveMinimum: 0, exclusiveMaximum: .inf}
 
   datasets:
     type: object
@@ -17,11 +17,6 @@ properties:
     additionalProperties:
       type: object
       additionalProperties: false
-      oneOf:
-        - required: [folder]
-        - required: [download]
-        - required: [generator]
-        - required: [package]
       properties:
         label: {type: string}
         folder: {type: string}

@@ -26,8 +26,8 @@ class Entry:
 TABLES = {
     "table1": Entry(
         "tables.benchmarks:auc_table",
-        "ROC AUC of each method, in per cent, with its 95% interval, beside the figure quoted "
-        "from Table 1 of Dhir et al. (2024).",
+        "ROC AUC of each method, in per cent, with its 95% interval. Where Table 1 of Dhir et "
+        "al. (2024) has a figure, it is quoted beside ours.",
     ),
     "accuracy": Entry(
         "tables.benchmarks:accuracy_table",

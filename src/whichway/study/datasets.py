@@ -1,5 +1,6 @@
 """A data set's entry in the config, and the two jobs that it needs: fetch and normalise."""
 
+import hashlib
 import json
 import logging
 import os
@@ -62,6 +63,14 @@ def own_files(entry: Mapping[str, Any]) -> list[str]:
     if not folder.is_dir():
         raise InputError(f"the data set's folder {folder} is missing")
     return sorted(str(path) for path in folder.glob("[!.]*") if path.is_file())
+
+
+def folder_digest(entry: Mapping[str, Any]) -> str:
+    """Of a researcher's files. Their dates would miss a file that is replaced by an older one."""
+    digest = hashlib.sha256()
+    for path in map(Path, own_files(entry)):
+        digest.update(os.fsencode(path.name) + hashlib.sha256(path.read_bytes()).digest())
+    return digest.hexdigest()[:10]
 
 
 def expected_pairs(entry: Mapping[str, Any]) -> int:

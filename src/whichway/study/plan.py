@@ -8,14 +8,15 @@ from typing import Any
 from whichway.data.fetch import Source, explain, matches, read_digests
 from whichway.errors import InputError, unknown_name
 from whichway.methods.registry import NAMES
-from whichway.study.datasets import TYPICAL_ROWS, Access, expected_pairs, origin
-from whichway.study.recipe import Recipe, make_recipe
+from whichway.study.datasets import TYPICAL_ROWS, Access, expected_pairs, folder_digest, origin
+from whichway.study.recipe import Recipe, make_recipe, short_digest
 from whichway.study.task import ARCHIVE, STORE, Task
 
 RAW = "results/data/raw/{source}"
 FETCHED = RAW + "/fetched.json"
 
 _METHOD_DEFAULTS = {"seconds": 1, "memory_mb": 2000, "time_limit": 600}
+_ORIGINS = ("folder", "download", "generator", "package")
 _FOLDERS = ("data", "fits", "logs", "reference")  # of results/, beside the studies' own
 
 
@@ -37,6 +38,8 @@ class Plan:
         self.config = config
         self.root = Path(root)
         self.datasets = config["datasets"]
+        for name, entry in self.datasets.items():
+            _check_origin(name, entry)
         self.access = Access(config)
         self.sources = {
             source.folder: source
@@ -83,6 +86,12 @@ class Plan:
         source = self.source(dataset)
         return RAW.format(source=source.folder) if source else self.datasets[dataset].get("folder")
 
+    def content(self, dataset: str) -> str | None:
+        """A digest of the files that a data set is read from, if it has any."""
+        if source := self.source(dataset):
+            return short_digest(source.digests)
+        return folder_digest(self.datasets[dataset]) if "folder" in self.datasets[dataset] else None
+
     def conda_file(self, task: Task) -> str:
         own = task.conda
         return str(Path(own).resolve()) if own else self.stack_file(task.recipe.method.extra)
@@ -100,6 +109,7 @@ class Plan:
             datasets[dataset] = {
                 "label": self.datasets[dataset].get("label", dataset),
                 "origin": origin(self.datasets[dataset]),
+                "digests": [short_digest(each.digests) for each in (source, weights) if each],
                 "archive": ARCHIVE.format(dataset=dataset),
                 "weights": RAW.format(source=weights.folder) if weights and weighted else None,
                 "not_run": absent.get(source.folder, "") if source else "",
@@ -165,6 +175,17 @@ def check_names(kind: str, names: Iterable[str], known: Iterable[str]) -> None:
     for name in names:
         if name not in known:
             raise unknown_name(kind, name, known)
+
+
+def _check_origin(name: str, entry: Mapping[str, Any]) -> None:
+    found = [key for key in _ORIGINS if key in entry]
+    if not found:
+        raise InputError(f"data set {name!r} needs one of the keys {', '.join(_ORIGINS)}")
+    if len(found) > 1:
+        raise InputError(
+            f"data set {name!r} has both {found[0]} and {found[1]}. If the name is a shipped one, "
+            "choose another, or supply that data set's files in a mirror"
+        )
 
 
 def _merged(general: Mapping[str, Any], own: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """Everything that decides a fit besides its data. Fits with the same recipe are shared."""
 
 import hashlib
+import inspect
 import json
 import sys
 from collections.abc import Callable, Mapping
@@ -65,13 +66,22 @@ class Recipe:
     def own_function(self) -> Callable[..., Any]:
         """The function `score` of a researcher's file."""
         assert self.file is not None
+        code = Path(self.file).read_bytes()
+        if _version_of(code) != self.version:  # its fits would be stored as the old code's
+            raise InputError(f"{self.file} was edited during this run: run the command again")
         module = sys.modules["whichway_own_method"] = ModuleType("whichway_own_method")
         module.__file__ = self.file
         sys.path.append(str(Path(self.file).resolve().parent))  # for the modules beside it
         # Compiled afresh: cached bytecode can miss an edit made within the same second.
-        exec(compile(Path(self.file).read_bytes(), self.file, "exec"), vars(module))
+        exec(compile(code, self.file, "exec"), vars(module))
         if not callable(getattr(module, "score", None)):
             raise InputError(f"{self.file} must define score(x, y, seed, **settings)")
+        try:
+            inspect.signature(module.score).bind("x", "y", "seed", **self.settings)
+        except TypeError as error:
+            raise InputError(
+                f"score in {self.file} does not take x, y, seed and its settings: {error}"
+            ) from None
         return module.score
 
     def _own_score(self, pair: Pair, settings: Mapping[str, Any], run: Run) -> float:
@@ -79,6 +89,10 @@ class Recipe:
         if not isinstance(found, Real) and getattr(found, "shape", None) != ():
             raise FitError(f"{self.name} must return one number, not {found!r:.40}")
         return float(found)
+
+
+def _version_of(code: bytes) -> str:
+    return hashlib.sha256(code).hexdigest()[:16]
 
 
 def make_recipe(name: str, options: Mapping[str, Any], *, cap: int | None, seed: int) -> Recipe:
@@ -92,7 +106,7 @@ def make_recipe(name: str, options: Mapping[str, Any], *, cap: int | None, seed:
         if not Path(file).is_file():
             raise InputError(f"the file of method {name!r} is missing: {file}")
         settings.pop("max_rows", None)
-        version = hashlib.sha256(Path(file).read_bytes()).hexdigest()[:16]
+        version = _version_of(Path(file).read_bytes())
     else:
         method = get_method(name).configured(settings)
         settings, rows, version = asdict(method.settings), method.max_rows, method.version

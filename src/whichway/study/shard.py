@@ -21,6 +21,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import IO, Any
 
+import psutil
+
 from whichway.data.archive import Entry, read_archive
 from whichway.errors import InputError
 from whichway.methods.contract import Device
@@ -148,7 +150,12 @@ class _Worker:
 
     def stop(self) -> None:
         if self._process is not None:
+            # Not by a process group of its own, which a kill of the whole job would miss.
+            children = psutil.Process(self._process.pid).children(recursive=True)
             self._process.kill()  # whatever it has finished is stored already
+            for child in children:
+                with suppress(psutil.Error):
+                    child.kill()
             self._exit_code()
 
     def _start(self) -> None:

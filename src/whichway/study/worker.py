@@ -34,7 +34,7 @@ def fit_entries(shard: Shard, entries: Sequence[Entry]) -> None:
     started = clock()
     try:
         records = _fit(shard, entries)
-    except Exception as error:  # the one boundary: a method may raise anything
+    except (Exception, SystemExit) as error:  # the one boundary: a method may raise anything
         if len(entries) == 1 and _is_the_machines(error):
             raise
         traceback.print_exc()
@@ -85,7 +85,7 @@ def _finite_record(pair: Pair, fits: Mapping[str, Fit]) -> Record:
     return _record(pair, fits=fits)
 
 
-def _is_the_machines(error: Exception) -> bool:
+def _is_the_machines(error: BaseException) -> bool:
     """Whether another try, with more room or the right packages, could succeed."""
     lacking = (OSError, MemoryError, ImportError, NotInstalledError)
     # JAX, TensorFlow and torch each have their own class for this, known only by its message.
@@ -93,7 +93,7 @@ def _is_the_machines(error: Exception) -> bool:
     return isinstance(error, lacking) or any(sign in str(error).casefold() for sign in signs)
 
 
-def _in_one_line(error: Exception) -> str:
+def _in_one_line(error: BaseException) -> str:
     ours = isinstance(error, InputError | FitError)
     return " ".join((str(error) if ours else f"{type(error).__name__}: {error}").split())[:300]
 
