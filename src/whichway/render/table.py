@@ -49,7 +49,7 @@ p, ul {{ max-width: 60em }}
 table {{ border-collapse: collapse; border-block: 2px solid; font-variant-numeric: tabular-nums }}
 table + table {{ margin-top: 1.5em }}
 th {{ border-bottom: 1px solid }}
-th, td {{ padding: 0.2em 0.7em }}
+th, td {{ padding: 0.2em 0.7em; white-space: nowrap }}
 tbody tr:nth-child(even) {{ background: #f3f3f3 }}
 </style>
 {body}"""
