@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import jax
@@ -26,6 +27,25 @@ def infer(
 
     Every grid gets the same random numbers, so its result depends on nothing but its counts.
     """
+    return [
+        found if np.isfinite(found.elbos).all() else _before_diverging(model, grid, settings, seed)
+        for grid, found in zip(grids, _search(model, grids, settings, seed, batch), strict=True)
+    ]
+
+
+def _before_diverging(model: Model, grid: np.ndarray, settings: Settings, seed: int) -> Posterior:
+    """Wild samples can throw the point beyond float64. Take the best of 1, 2, 4 … rounds."""
+    shorter = [
+        _search(model, [grid], replace(settings, rounds=2**power), seed, None)[0]
+        for power in range(settings.rounds.bit_length())
+    ]
+    best = max(shorter, key=lambda each: np.nan_to_num(each.elbos.mean(), nan=-np.inf))
+    return replace(best, settled=False)
+
+
+def _search(
+    model: Model, grids: Sequence[np.ndarray], settings: Settings, seed: int, batch: int | None
+) -> list[Posterior]:
     groups = math.ceil(settings.samples / (2 * GROUP_PAIRS))
     length = math.ceil(max(settings.rounds, groups) / _NOISE_GROUPS) * _NOISE_GROUPS
     search_noise, final_noise = (
