@@ -1,5 +1,7 @@
 """The dense route on a small second-order MCM, which has every part of the other two models."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy import special, stats
@@ -79,3 +81,17 @@ def test_batches_give_what_single_fits_give(model):
     for one, other in zip(single, batched, strict=True):
         assert other.elbos.mean() == pytest.approx(one.elbos.mean(), abs=0.05)
         assert (other.rounds, other.unsolved) == (one.rounds, one.unsolved)
+
+
+def test_a_search_that_diverges_gives_its_best_earlier_round_as_unsettled(model, monkeypatch):
+    search, (grid,) = dense._search, grids(1)
+
+    def diverging(model, grids, settings, seed, batch):
+        (found,) = search(model, grids, settings, seed, batch)
+        loss = {1: 500, 2: 0, 4: 1e6}.get(settings.rounds, np.nan)
+        return [replace(found, elbos=found.elbos - loss, settled=True)]
+
+    monkeypatch.setattr(dense, "_search", diverging)
+    (found,) = dense.infer(model, [grid], Settings(bins=BINS, rounds=12), 0, batch=None)
+    assert (found.rounds, found.settled) == (2, False)
+    assert np.isfinite(found.elbos).all()
