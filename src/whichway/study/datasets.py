@@ -16,6 +16,7 @@ from whichway.data.fetch import Source, UnavailableError, fetch
 from whichway.data.labelled import LabelledPair
 from whichway.errors import InputError
 from whichway.study.job import write_json
+from whichway.study.recipe import short_digest
 
 log = logging.getLogger(__name__)
 
@@ -67,10 +68,8 @@ def own_files(entry: Mapping[str, Any]) -> list[str]:
 
 def folder_digest(entry: Mapping[str, Any]) -> str:
     """Of a researcher's files. Their dates would miss a file that is replaced by an older one."""
-    digest = hashlib.sha256()
-    for path in map(Path, own_files(entry)):
-        digest.update(os.fsencode(path.name) + hashlib.sha256(path.read_bytes()).digest())
-    return digest.hexdigest()[:10]
+    paths = map(Path, own_files(entry))
+    return short_digest({p.name: hashlib.sha256(p.read_bytes()).hexdigest() for p in paths})
 
 
 def expected_pairs(entry: Mapping[str, Any]) -> int:
