@@ -32,6 +32,11 @@ def read_csv_folder(folder: Path) -> list[LabelledPair]:
     return pairs
 
 
+def listed_files(folder: Path) -> list[Path]:
+    """The files that `labels.csv` names, which may lie in subfolders."""
+    return [folder / f"{row['pair']}.csv" for row in _read_labels(_existing(folder / _LABELS))]
+
+
 def _existing(path: Path) -> Path:
     if not path.is_file():
         raise InputError(f"{path} is missing")

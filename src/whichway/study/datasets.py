@@ -58,18 +58,27 @@ def origin(entry: Mapping[str, Any]) -> dict[str, Any]:
     return {"package": "cdt"} if "package" in entry else {"format": entry.get("format", "csv")}
 
 
-def own_files(entry: Mapping[str, Any]) -> list[str]:
-    """The files of a researcher's folder."""
+def own_files(entry: Mapping[str, Any]) -> list[Path]:
+    """The files of a researcher's folder, and those that its labels name in subfolders."""
     folder = Path(entry["folder"])
     if not folder.is_dir():
         raise InputError(f"the data set's folder {folder} is missing")
-    return sorted(str(path) for path in folder.glob("[!.]*") if path.is_file())
+    paths = set(folder.glob("[!.]*"))
+    if origin(entry)["format"] == "csv" and any(path.is_dir() for path in paths):
+        from whichway.data.csv_folder import listed_files  # late, as it needs pandas
+
+        paths.update(listed_files(folder))
+    return sorted(path for path in paths if path.is_file())
 
 
 def folder_digest(entry: Mapping[str, Any]) -> str:
     """Of a researcher's files. Their dates would miss a file that is replaced by an older one."""
-    paths = map(Path, own_files(entry))
-    return short_digest({p.name: hashlib.sha256(p.read_bytes()).hexdigest() for p in paths})
+    return short_digest(
+        {
+            os.path.relpath(path, entry["folder"]): hashlib.sha256(path.read_bytes()).hexdigest()
+            for path in own_files(entry)
+        }
+    )
 
 
 def expected_pairs(entry: Mapping[str, Any]) -> int:
