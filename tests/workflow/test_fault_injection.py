@@ -1,6 +1,6 @@
-"""A study under random kills and on a full disk. They take minutes, so they run on request:
+"""Fault injection: random kills and a full disk. The tests take minutes, so they run on request:
 
-sudo WHICHWAY_ORDEALS=1 unshare --mount .venv/bin/pytest -s tests/workflow/test_ordeals.py
+sudo WHICHWAY_FAULTS=1 unshare --mount .venv/bin/pytest -s tests/workflow/test_fault_injection.py
 """
 
 import os
@@ -12,7 +12,7 @@ import time
 import pandas as pd
 import pytest
 
-pytestmark = pytest.mark.skipif("WHICHWAY_ORDEALS" not in os.environ, reason="run on request")
+pytestmark = pytest.mark.skipif("WHICHWAY_FAULTS" not in os.environ, reason="run on request")
 
 
 def set_up(project):
