@@ -18,19 +18,19 @@ import auto_pairs
 import pandas as pd
 
 from whichway.atomic import write_text
-from whichway.data import tuebingen
-from whichway.data.formats import read_benchmark
-from whichway.data.labelled import LabelledPair
 from whichway.data.pair import make_pair
-from whichway.data.simulate import stress
+from whichway.datasets import tuebingen
+from whichway.datasets.formats import read_benchmark
+from whichway.datasets.labelled import LabelledPair
+from whichway.datasets.simulate import stress
 from whichway.decision.verdict import decide
+from whichway.engines.contract import Run
 from whichway.errors import FitError, InputError
 from whichway.evaluation.metrics import accuracy, auc, paired_difference
 from whichway.evaluation.study import StudyScores
-from whichway.methods.contract import Run
 from whichway.methods.registry import get_method
 from whichway.methods.stages import analyse
-from whichway.render.catalogue import TABLES
+from whichway.render.paper.catalogue import TABLES
 
 
 def load(name: str, mirror: Path | None) -> list[LabelledPair]:

@@ -8,10 +8,10 @@ mild confounding, errors of measurement, designed levels, rounding, and from 60 
 import numpy as np
 from numpy.random import Generator
 
-from whichway.data.labelled import LabelledPair
-from whichway.data.pair import Array
-from whichway.data.simulate import draw_pairs
-from whichway.data.simulate.gaussian_process import draw_function
+from whichway.data.column import Array
+from whichway.datasets.labelled import LabelledPair
+from whichway.datasets.simulate import draw_pairs
+from whichway.datasets.simulate.gaussian_process import draw_function
 
 
 def generate(pairs: int, seed: int) -> list[LabelledPair]:

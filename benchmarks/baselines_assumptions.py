@@ -13,8 +13,10 @@ import numpy as np
 from numpy.random import Generator
 from scipy.special import ndtr
 
-from whichway.data.pair import Array, make_pair, standardise
-from whichway.methods.contract import Method, Run
+from whichway.data.column import Array, standardise
+from whichway.data.pair import make_pair
+from whichway.engines.contract import Run
+from whichway.methods.contract import Method
 from whichway.methods.registry import get_method
 from whichway.methods.stages import analyse
 

@@ -19,8 +19,9 @@ import numpy as np
 import pandas as pd
 from baselines_tuebingen import QUOTED, auc_text, scores, tuebingen
 
-from whichway.data.formats import read_pairmeta
-from whichway.data.pair import Array, Pair
+from whichway.data.column import Array
+from whichway.data.pair import Pair
+from whichway.datasets.formats import read_pairmeta
 from whichway.evaluation.metrics import auc
 from whichway.methods.baselines.cdci import DIVERGENCES
 from whichway.methods.baselines.gpi import GPI, RESOLUTION
@@ -50,8 +51,14 @@ def lingam(ours: Array) -> Rows:
     for seed in range(3):
         ica = partial(by_ica, seed=seed)
         yield f"ICA, standardised, seed {seed}", each_pair(lambda p, f=ica: f(p.x, p.y))
-        yield f"ICA, original units, seed {seed}", each_pair(lambda p, f=ica: f(p.raw_x, p.raw_y))
-    yield "units alone: log sd(y)/sd(x)", each_pair(lambda p: np.log(p.raw_y.std() / p.raw_x.std()))
+        yield (
+            f"ICA, original units, seed {seed}",
+            each_pair(lambda p, f=ica: f(p.values[0], p.values[1])),
+        )
+    yield (
+        "units alone: log sd(y)/sd(x)",
+        each_pair(lambda p: np.log(p.values[1].std() / p.values[0].std())),
+    )
 
 
 def anm(ours: Array) -> Rows:

@@ -14,11 +14,12 @@ from pathlib import Path
 import pandas as pd
 
 from whichway.data.pair import Pair, make_pair
-from whichway.data.tuebingen import read_tuebingen
+from whichway.datasets.tuebingen import read_tuebingen
+from whichway.engines.contract import Run
 from whichway.errors import FitError, InputError
 from whichway.evaluation.metrics import auc, bootstrap
 from whichway.evaluation.published import TABLE1
-from whichway.methods.contract import Method, Run
+from whichway.methods.contract import Method
 from whichway.methods.registry import get_method
 from whichway.methods.stages import analyse
 

@@ -11,10 +11,10 @@ import jax
 import numpy as np
 
 from whichway.data.pair import Pair, make_pair
-from whichway.data.simulate import gauss, multi, net
-from whichway.methods.contract import Device, Run
-from whichway.methods.gplvm import engine
-from whichway.methods.gplvm.settings import Settings
+from whichway.datasets.simulate import gauss, multi, net
+from whichway.engines.contract import Device, Run
+from whichway.engines.gplvm import engine
+from whichway.engines.gplvm.settings import Settings
 from whichway.methods.stages import directions
 
 

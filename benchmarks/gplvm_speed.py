@@ -35,8 +35,8 @@ def typical_pair(rows: int):  # noqa: ANN201 (its type is not imported until the
 
 def pair_seconds(pair: object) -> float:
     """Four terms and all their starts, once the shapes are compiled."""
-    from whichway.methods.contract import Run
-    from whichway.methods.gplvm.method import GPLVM
+    from whichway.engines.contract import Run
+    from whichway.methods.gplvm import GPLVM
     from whichway.methods.stages import analyse
 
     for _ in range(2):
@@ -46,14 +46,14 @@ def pair_seconds(pair: object) -> float:
 
 
 def gpflow_gradient() -> float:
-    from whichway.methods.gplvm.protocols.methods import prepare_tensorflow
+    from whichway.methods.gplvm_protocols import prepare_tensorflow
 
     prepare_tensorflow()
     import gpflow
     import numpy as np
     import tensorflow as tf
 
-    from whichway.methods.gplvm.protocols.models import ClosedFormGPLVM
+    from whichway.engines.gpflow.models import ClosedFormGPLVM
 
     pair = typical_pair(ROWS)
     points = np.random.default_rng(0).normal(size=(INDUCING_POINTS, 2))
@@ -70,25 +70,27 @@ def gpflow_gradient() -> float:
 
 def our_gradient(x_points: int, w_points: int) -> float:
     """One step of the optimiser, which is a gradient and a little more."""
-    from whichway.methods.gplvm import starts
-    from whichway.methods.gplvm.climb import Climb, climb_alone
-    from whichway.methods.gplvm.core.lbfgs import Stop
-    from whichway.methods.gplvm.terms import conditional_term
-    from whichway.methods.runtime import jax_session
+    from whichway.engines.gplvm import starts
+    from whichway.engines.gplvm.core.lbfgs import Stop
+    from whichway.engines.gplvm.optimisation import Optimisation, optimise_alone
+    from whichway.engines.gplvm.rows import conditional_rows
+    from whichway.engines.runtime import jax_session
 
     pair = typical_pair(ROWS)
-    term = conditional_term(pair.x, pair.y, x_points)
+    term = conditional_rows(pair.x, pair.y, x_points)
     start = starts.ranked(term, term.y, starts.SHARP, w_points)
     with jax_session():
         for _ in range(2):
             started = time.process_time()
-            summit = climb_alone(Climb(term, start, w_points, Stop(120, -1.0, -float("inf"))))
-    return (time.process_time() - started) / summit.evaluations
+            optimum = optimise_alone(
+                Optimisation(term, start, w_points, Stop(120, -1.0, -float("inf")))
+            )
+    return (time.process_time() - started) / optimum.evaluations
 
 
 def our_pairs() -> list[float]:
     from whichway.data.pair import make_pair
-    from whichway.data.simulate import gauss, multi, net
+    from whichway.datasets.simulate import gauss, multi, net
 
     pairs = [p for each in (multi, net, gauss) for p in each.generate(PAIRS_OF_A_FAMILY, ROWS, 0)]
     return sorted(pair_seconds(make_pair(pair.x, pair.y)) for pair in pairs)
@@ -101,7 +103,7 @@ def one_pair(rows: int) -> float:
 def start_up() -> list[float]:
     """From the start of the process until fitting begins, and until the pair is done."""
     import whichway
-    from whichway.methods import compiled
+    from whichway.engines import compiled
 
     load, ready = compiled._program, []
 
@@ -159,7 +161,7 @@ def main() -> None:
         unit = 1 if sys.platform == "darwin" else 1024
         print(json.dumps([result, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e9]))
         return
-    from whichway.study.machine import processor
+    from whichway.run.machine import processor
 
     print(processor())
     parts = {"gpflow": beside_gpflow, "rows": against_rows, "start": cold_and_warm}

@@ -12,12 +12,13 @@ from pathlib import Path
 
 import numpy as np
 
-from whichway.data.formats import read_benchmark
-from whichway.data.labelled import LabelledPair
 from whichway.data.pair import make_pair
-from whichway.data.tuebingen import read_tuebingen
+from whichway.datasets.formats import read_benchmark
+from whichway.datasets.labelled import LabelledPair
+from whichway.datasets.tuebingen import read_tuebingen
+from whichway.engines.contract import Run
 from whichway.evaluation.metrics import auc
-from whichway.methods.contract import Method, Run
+from whichway.methods.contract import Method
 from whichway.methods.registry import get_method
 from whichway.methods.stages import directions, prepare
 

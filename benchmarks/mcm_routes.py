@@ -10,8 +10,8 @@ import argparse
 import time
 
 from whichway.data.pair import make_pair
-from whichway.data.simulate import bci
-from whichway.methods.contract import Direction, Run
+from whichway.datasets.simulate import bci
+from whichway.engines.contract import Run
 from whichway.methods.registry import get_method
 
 

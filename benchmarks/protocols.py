@@ -16,12 +16,13 @@ from pathlib import Path
 import numpy as np
 from scipy.linalg import cholesky, solve_triangular
 
-from whichway.data.formats import read_benchmark
 from whichway.data.pair import Pair, make_pair
-from whichway.data.tuebingen import read_tuebingen
-from whichway.methods.contract import Method, Run
-from whichway.methods.gplvm.protocols.methods import CLOSED_FORM, STOCHASTIC, prepare_tensorflow
-from whichway.methods.gplvm.protocols.starts import draw_start
+from whichway.datasets.formats import read_benchmark
+from whichway.datasets.tuebingen import read_tuebingen
+from whichway.engines.contract import Run
+from whichway.engines.gpflow.starts import draw_start
+from whichway.methods.contract import Method
+from whichway.methods.gplvm_protocols import CLOSED_FORM, STOCHASTIC, prepare_tensorflow
 from whichway.methods.registry import get_method
 from whichway.methods.stages import analyse
 
@@ -77,9 +78,9 @@ def cost() -> None:
 def step_seconds(method: Method, rows: int, repeats: int) -> float:
     """One gradient at the paper's settings: the mean of a marginal's and a conditional's."""
     prepare_tensorflow()
-    from whichway.methods.gplvm.protocols.closed_form import ClosedFormTrainer
-    from whichway.methods.gplvm.protocols.restarts import get_trainer
-    from whichway.methods.gplvm.protocols.stochastic import StochasticTrainer
+    from whichway.engines.gpflow.closed_form import ClosedFormTrainer
+    from whichway.engines.gpflow.restarts import get_trainer
+    from whichway.engines.gpflow.stochastic import StochasticTrainer
 
     settings, rng, pair = method.settings, np.random.default_rng(0), wave(rows)
     kind, arguments = ClosedFormTrainer, ()

@@ -11,7 +11,8 @@ import whichway
 from whichway.api import inputs
 from whichway.api.direction import judge
 from whichway.data.pair import make_pair
-from whichway.methods.contract import Evidence, Method, Run
+from whichway.engines.contract import Run
+from whichway.methods.contract import Evidence, Method
 from whichway.methods.registry import get_method
 from whichway.methods.stages import analyse
 

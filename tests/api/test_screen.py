@@ -10,8 +10,9 @@ import pytest
 import whichway
 from whichway.api.screen import screen_table
 from whichway.data.table.frame import from_frame
+from whichway.engines.contract import Fit, Run
 from whichway.errors import FitError
-from whichway.methods.contract import Fit, Method, Run
+from whichway.methods.contract import Method
 from whichway.methods.registry import get_method
 
 

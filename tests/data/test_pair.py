@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 
 from whichway import InputError
-from whichway.data.pair import make_pair, standardise
+from whichway.data.column import standardise
+from whichway.data.pair import make_pair
 
 X, Y = np.random.default_rng(0).normal(size=(2, 40))
 
@@ -48,7 +49,7 @@ def test_bad_input_names_its_cause(x, y, message):
 )
 def test_rows_with_a_missing_value_are_dropped_and_counted(x):
     pair = make_pair(x, [*Y[:-1], np.nan])
-    assert list(pair.raw_x) == list(X[1:-1]) and list(pair.raw_y) == list(Y[1:-1])
+    assert list(pair.values[0]) == list(X[1:-1]) and list(pair.values[1]) == list(Y[1:-1])
     assert pair.notes == ("2 rows with a missing value were dropped.",)
 
 
@@ -60,7 +61,9 @@ def test_units_leave_no_trace_in_standardised_values(scale, shift):
 
 def test_a_sample_keeps_rows_together_and_says_so():
     sampled = make_pair(X, 2 * X).sample(25, seed=1)
-    assert len(set(sampled.raw_x)) == 25 and list(sampled.raw_y) == list(2 * sampled.raw_x)
+    assert len(set(sampled.values[0])) == 25 and list(sampled.values[1]) == list(
+        2 * sampled.values[0]
+    )
     assert "25 of the 40 rows" in sampled.notes[0]
 
 

@@ -8,8 +8,9 @@ import pytest
 
 from whichway import FitError, InputError
 from whichway.data.pair import make_pair
+from whichway.engines.contract import Fit, Run
 from whichway.methods import stages
-from whichway.methods.contract import Fit, Method, Run
+from whichway.methods.contract import Method
 from whichway.methods.registry import NAMES, get_method
 
 ROWS = 160

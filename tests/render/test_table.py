@@ -5,14 +5,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from whichway.render.table import Table, not_run_table, write_table
+from whichway.render.table import PrintedTable, not_run_table, write_table
 
 AWKWARD = "=1+1 $a_b$ <b> 50% a|b \\end{tabular} ^^M ~#&"
 DATA = pd.DataFrame({"name": [AWKWARD, "[x]"], "=n": [-1.5, np.nan], "count": [3, 4]})
 
 
 def test_the_csv_keeps_numbers_as_numbers_and_text_as_text(tmp_path):
-    write_table(Table("Caption", DATA, notes=("A note",)), tmp_path / "new" / "v1.2")
+    write_table(PrintedTable("Caption", DATA, notes=("A note",)), tmp_path / "new" / "v1.2")
     assert {path.name for path in (tmp_path / "new").iterdir()} == {
         "v1.2.csv",
         "v1.2.md",
@@ -24,7 +24,7 @@ def test_the_csv_keeps_numbers_as_numbers_and_text_as_text(tmp_path):
 
 def test_markdown_has_the_caption_each_panel_and_the_notes():
     panels = [pd.DataFrame({"a": ["x|y"], "b": [0.123456]}), pd.DataFrame({"c": [np.nan]})]
-    assert Table("Caption", DATA, panels, ("One", "Two")).to_markdown().split("\n\n") == [
+    assert PrintedTable("Caption", DATA, panels, ("One", "Two")).to_markdown().split("\n\n") == [
         "Caption",
         "| a    |      b |\n| :--- | -----: |\n| x\\|y | 0.1235 |",
         "| c   |\n| :-- |\n|     |",
@@ -43,7 +43,9 @@ def test_a_table_that_was_not_run_says_why_in_every_format():
 @pytest.mark.parametrize("document", ["table", "paper"])
 def test_the_latex_compiles_alone_and_inside_a_paper(tmp_path, document):
     alphabets = "".join(map(chr, [*range(0x400), *range(0x2000, 0x2300), 0x6E29]))
-    table = Table(AWKWARD, DATA, [DATA, DATA[:0]], (AWKWARD, " ".join(alphabets), "folder/" * 40))
+    table = PrintedTable(
+        AWKWARD, DATA, [DATA, DATA[:0]], (AWKWARD, " ".join(alphabets), "folder/" * 40)
+    )
     write_table(table, tmp_path / "table")
     (tmp_path / "paper.tex").write_text(
         r"\documentclass{article}\usepackage[T1]{fontenc}\usepackage{booktabs,graphicx}"

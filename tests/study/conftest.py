@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from whichway.data.archive import write_archive
-from whichway.data.labelled import LabelledPair
-from whichway.study.recipe import make_recipe
+from whichway.datasets.archive import write_archive
+from whichway.datasets.labelled import LabelledPair
+from whichway.run.recipe import make_recipe
 from whichway.study.shard import Shard
 
 

@@ -3,11 +3,11 @@ from dataclasses import asdict, replace
 import pytest
 
 import whichway
-from whichway.data.archive import write_archive
-from whichway.data.labelled import LabelledPair
+from whichway.datasets.archive import write_archive
+from whichway.datasets.labelled import LabelledPair
+from whichway.run.store import Record
 from whichway.study.collect import collect
 from whichway.study.shard import fit_shard
-from whichway.study.store import Record
 
 
 def fit_and_collect(shard):
@@ -32,7 +32,7 @@ def test_the_stages_as_jobs_give_the_result_of_direction(make_shard, name, batch
     study, provenance = fit_and_collect(shard)
 
     for row, entry in zip(study.scores.to_dict("records"), shard.entries, strict=True):
-        result = whichway.direction(entry.pair.raw_x, entry.pair.raw_y, name)
+        result = whichway.direction(entry.pair.values[0], entry.pair.values[1], name)
         assert (row["score"], row["verdict"]) == (result.score, result.verdict)
         assert {term: row[term] for term in result.terms} == result.terms
         assert row["notes"] == " ".join(result.notes)

@@ -5,7 +5,7 @@ import pytest
 import yaml
 
 from whichway.errors import InputError
-from whichway.methods.gplvm import method as gplvm
+from whichway.methods import gplvm
 from whichway.study.plan import Plan
 
 ROOT = Path(__file__).parents[2]

@@ -7,7 +7,7 @@ import psutil
 import pytest
 
 from whichway.errors import InputError
-from whichway.study.recipe import make_recipe
+from whichway.run.recipe import make_recipe
 from whichway.study.shard import WorkerStoppedError, fit_shard
 
 

@@ -12,7 +12,7 @@ import pandas as pd
 import pytest
 
 import whichway
-from whichway.data.csv_folder import read_csv_folder
+from whichway.datasets.csv_folder import read_csv_folder
 
 FITS = {"fit_marginals", "fit_direction", "fit_baseline"}
 

@@ -9,12 +9,12 @@ from snakemake.settings.types import DeploymentMethod
 from snakemake.utils import validate
 
 from whichway.errors import InputError
-from whichway.render.catalogue import FIGURES, TABLES
+from whichway.render.paper.catalogue import FIGURES, TABLES
 from whichway.study import datasets
-from whichway.study.machine import find_device
+from whichway.run.machine import find_device
 from whichway.study.plan import FETCHED, Plan, check_names
 from whichway.study.provenance import code_digest
-from whichway.study.recipe import MARGINALS
+from whichway.run.recipe import MARGINALS
 from whichway.study.task import ARCHIVE, JOB
 
 MCM_FIGURE = "mcm-figure1"

@@ -1,4 +1,4 @@
-from whichway.data.fetch import Source
+from whichway.datasets.fetch import Source
 from whichway.study.datasets import Access, fetch_source
 from whichway.study.job import job_log
 

@@ -1,4 +1,4 @@
-from whichway.render.catalogue import FIGURES
+from whichway.render.paper.catalogue import FIGURES
 from whichway.render.style import save_figure
 from whichway.study.job import job_log
 from whichway.study.scores import read_study

@@ -1,4 +1,4 @@
-from whichway.render.catalogue import TABLES
+from whichway.render.paper.catalogue import TABLES
 from whichway.render.table import write_page, write_table
 from whichway.study.job import job_log
 from whichway.study.scores import read_study

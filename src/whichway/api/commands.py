@@ -26,7 +26,7 @@ def direction(arguments: Namespace) -> Iterator[str]:
     result = judge(pair, method, run)
     yield json.dumps(result.to_dict(), indent=2) if arguments.json else str(result)
     if arguments.plot is not None:
-        from whichway.render.user_figure import save
+        from whichway.render.result.user_figure import save
 
         with writing(arguments.plot):
             save(result.plot(), arguments.plot)
@@ -34,7 +34,7 @@ def direction(arguments: Namespace) -> Iterator[str]:
 
 def screen(arguments: Namespace) -> Iterator[str]:
     from whichway.api.screen import save_heat_map, screen_table
-    from whichway.render import ranking
+    from whichway.render.result import ranking
 
     method, run = checked_method(arguments.method), checked_run(arguments.seed)
     if arguments.out is not None:

@@ -6,9 +6,10 @@ from whichway.api.inputs import checked_method, checked_run, pair_of, rows_to_us
 from whichway.api.result import Origin, Result
 from whichway.data.pair import Pair
 from whichway.decision.verdict import decide
-from whichway.methods.contract import Method, Run
+from whichway.engines.contract import Run
+from whichway.methods.contract import Method
 from whichway.methods.stages import analyse, direction_terms
-from whichway.render.axis import make_axis
+from whichway.render.result.axis import make_axis
 
 
 def direction(x: Any, y: Any, method: str = "auto", seed: int = 0) -> Result:

@@ -1,21 +1,18 @@
 """Check what a caller hands in, and cut it to the rows that will be used."""
 
 import sys
-from dataclasses import replace
 from numbers import Integral
 from typing import Any
 
-import numpy as np
-
-from whichway.data.pair import Array, Pair, make_pair
+from whichway.data.codes import likely_codes
+from whichway.data.pair import Pair, make_pair
+from whichway.engines.contract import Run
 from whichway.errors import InputError
-from whichway.methods.contract import Method, Run
+from whichway.methods.contract import Method
 from whichway.methods.registry import get_method
 
 MAX_ROWS = 20_000  # the time grows with the rows; every benchmark pair is smaller than this
 MAX_SEED = 2**32 - 1  # the largest that every library behind a method accepts
-_MISSING_CODES = (99, 99.9, 99.99, 999, 999.9, 999.99, 9999, 99999, 32767, 32768)  # or minus these
-_ASTRAY = 1000  # ranges of the other values: this far from them, any value looks like a code
 
 
 def checked_method(name: Any) -> Method:
@@ -50,26 +47,10 @@ def rows_to_use(pair: Pair, method: Method, run: Run) -> Pair:
     notes = [
         f"Column {name!r} holds {code:g} in {(column == code).sum():,} of its rows. "
         "It was read as a number; if it means missing, replace it with NA."
-        for name, column in zip(pair.names, (pair.raw_x, pair.raw_y), strict=True)
-        for code in _codes(column)
+        for name, column in zip(pair.names, pair.values, strict=True)
+        for code in likely_codes(column)
     ]
-    pair = replace(pair, notes=(*pair.notes, *notes))
-    return pair.sample(min(MAX_ROWS, method.max_rows or MAX_ROWS), run.seed)
-
-
-def _codes(column: Array) -> list[float]:
-    """The values that lie so far from the rest that they probably stand for a missing one."""
-    levels = np.unique(column)
-    # The tolerance is for a code that was stored in single precision.
-    usual = np.any([abs(abs(levels) - code) < 1e-7 * code for code in _MISSING_CODES], axis=0)
-    found = []
-    for at in sorted({0, len(levels) - 1, *np.flatnonzero(usual)}):
-        others = levels[~usual & (levels != levels[at])] / 2  # halved, so that nothing overflows
-        if len(others) > 1:
-            gap = abs(others - levels[at] / 2).min()
-            if gap / (1 if usual[at] else _ASTRAY) > np.ptp(others):
-                found.append(float(levels[at]))
-    return found
+    return pair.noted(*notes).sample(min(MAX_ROWS, method.max_rows or MAX_ROWS), run.seed)
 
 
 def _named(values: Any, default: str) -> tuple[Any, str]:

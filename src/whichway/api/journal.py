@@ -17,7 +17,8 @@ import whichway
 from whichway.atomic import write_text
 from whichway.cache import cache_path
 from whichway.data.pair import Pair
-from whichway.methods.contract import Method, Run
+from whichway.engines.contract import Run
+from whichway.methods.contract import Method
 
 FORMAT = 1
 FIELDS = ("verdict", "score", "probability", "notes")

@@ -14,8 +14,9 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
-from whichway.data.pair import Array
-from whichway.methods.contract import Fit, Method, Run
+from whichway.data.column import Array
+from whichway.engines.contract import Fit, Run
+from whichway.methods.contract import Method
 
 _KEPT_MARGINALS = 512  # scattered gaps give each pair its own rows, and its own marginals
 

@@ -7,10 +7,10 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from whichway.decision.verdict import Verdict
-from whichway.methods.contract import Fit
+from whichway.engines.contract import Fit
 from whichway.methods.registry import get_method
-from whichway.render.axis import Axis
-from whichway.render.summary import Summary
+from whichway.render.result.axis import Axis
+from whichway.render.result.summary import Summary
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -63,7 +63,7 @@ class Result:
 
         A notebook shows it, and its `savefig` method writes it to a file.
         """
-        from whichway.render.picture import draw
+        from whichway.render.result.picture import draw
 
         origin = self._origin
         density = get_method(origin.method).density

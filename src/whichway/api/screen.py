@@ -15,10 +15,11 @@ from whichway.api.outputs import FIGURE_SUFFIXES, check_output, writing
 from whichway.api.parallel import map_in_threads, sharing_marginals, worker_count
 from whichway.data.pair import make_pair
 from whichway.data.table.frame import from_frame
-from whichway.data.table.table import Column, Table
+from whichway.data.table.table import Table, TableColumn
+from whichway.engines.contract import Run
 from whichway.errors import FitError, InputError
-from whichway.methods.contract import Method, Run
-from whichway.render.summary import SCREEN_CAVEAT
+from whichway.methods.contract import Method
+from whichway.render.result.summary import SCREEN_CAVEAT
 
 MAX_COLUMNS = 100  # 4,950 pairs, which already take hours
 _RANK = {"x->y": 0, "y->x": 0, "undecided": 1, "independent": 2, None: 3}
@@ -89,14 +90,14 @@ def screen_table(
 
 
 def save_heat_map(ranked: pd.DataFrame, method: Method, path: str | Path) -> None:
-    from whichway.render.heat_map import draw
-    from whichway.render.user_figure import save
+    from whichway.render.result.heat_map import draw
+    from whichway.render.result.user_figure import save
 
     with writing(path):
         save(draw(ranked, method.name), path)
 
 
-def _usable(table: Table) -> tuple[list[Column], list[str]]:
+def _usable(table: Table) -> tuple[list[TableColumn], list[str]]:
     """The columns worth pairing, and why each other numeric column was left out."""
     numeric = table.numeric()
     if len(numeric) > MAX_COLUMNS:
@@ -116,7 +117,9 @@ def _usable(table: Table) -> tuple[list[Column], list[str]]:
     return usable, [f"Column {name!r} was left out: {reason}." for name, reason in reasons]
 
 
-def _row(columns: Sequence[Column], method: Method, run: Run, journal: Journal) -> dict[str, Any]:
+def _row(
+    columns: Sequence[TableColumn], method: Method, run: Run, journal: Journal
+) -> dict[str, Any]:
     x, y = columns
     try:
         pair = make_pair(x.values, y.values, (x.name, y.name))

@@ -1,1 +1,1 @@
-"""Pairs, and where they come from: users' tables, benchmark files and simulators."""
+"""Columns and pairs, and how a person's table becomes them."""

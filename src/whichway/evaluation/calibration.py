@@ -13,7 +13,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.optimize import minimize
 
-from whichway.data.pair import Array
+from whichway.data.column import Array
 from whichway.decision.probability import FORMAT, Calibration, from_log_odds
 from whichway.errors import InputError
 from whichway.evaluation.margins import with_margins

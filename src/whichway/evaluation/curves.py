@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from whichway.data.pair import Array
+from whichway.data.column import Array
 
 
 def roc_curve(margins: ArrayLike) -> tuple[Array, Array]:

@@ -11,7 +11,7 @@ from statistics import NormalDist
 import numpy as np
 from numpy.typing import ArrayLike
 
-from whichway.data.pair import Array
+from whichway.data.column import Array
 
 Metric = Callable[[ArrayLike, ArrayLike | None], Array]
 

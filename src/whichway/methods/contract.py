@@ -20,7 +20,8 @@ from typing import Any, Literal
 
 import numpy as np
 
-from whichway.data.pair import Array, Pair
+from whichway.data.column import Array
+from whichway.data.pair import Pair
 from whichway.errors import InputError, NotInstalledError, unknown_name
 
 Device = Literal["cpu", "gpu"]

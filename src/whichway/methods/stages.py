@@ -8,8 +8,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from whichway.data.pair import Pair
+from whichway.engines.contract import Fit, Run
 from whichway.errors import FitError
-from whichway.methods.contract import Direction, Evidence, Fit, Method, Run
+from whichway.methods.contract import Evidence, Method
 
 
 @dataclass(frozen=True, eq=False)

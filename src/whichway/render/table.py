@@ -56,7 +56,7 @@ tbody tr:nth-child(even) {{ background: #f3f3f3 }}
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class PrintedTable:
     """All text is plain: it is escaped when written. The frames' indexes are not written."""
 
     caption: str
@@ -94,20 +94,20 @@ class Table:
             yield [[escape(_shown_cell(cell)) for cell in row] for row in rows], alignment
 
 
-def not_run_table(caption: str, *reasons: str) -> Table:
+def not_run_table(caption: str, *reasons: str) -> PrintedTable:
     """The table of a study that has none of the rows it needs."""
     data = pd.DataFrame({"status": [NOT_RUN], "note": [" ".join(reasons)]})
-    return Table(caption, data, pd.DataFrame({"Result": [NOT_RUN]}), reasons)
+    return PrintedTable(caption, data, pd.DataFrame({"Result": [NOT_RUN]}), reasons)
 
 
-def write_table(table: Table, stem: str | Path) -> None:
+def write_table(table: PrintedTable, stem: str | Path) -> None:
     """Write `stem`.csv, `stem`.md and `stem`.tex."""
     texts = {"csv": table.to_csv(), "md": table.to_markdown(), "tex": table.to_latex()}
     for suffix, text in texts.items():
         write_text(f"{stem}.{suffix}", text)
 
 
-def write_page(table: Table, path: str | Path) -> None:
+def write_page(table: PrintedTable, path: str | Path) -> None:
     """The table as a web page, the one form of it that Snakemake's report can show."""
     from markdown_it import MarkdownIt
 

@@ -8,17 +8,17 @@ from typing import Any
 
 import pandas as pd
 
-from whichway.data.archive import Entry, read_archive
-from whichway.data.formats import read_pairmeta
+from whichway.datasets.archive import Entry, read_archive
+from whichway.datasets.formats import read_pairmeta
 from whichway.decision.verdict import decide
 from whichway.errors import FitError, InputError
 from whichway.evaluation.study import StudyScores
 from whichway.methods import stages
 from whichway.methods.contract import Evidence
+from whichway.run.recipe import Recipe
+from whichway.run.store import Record, Store
 from whichway.study.provenance import provenance
-from whichway.study.recipe import Recipe
 from whichway.study.scores import COLUMNS
-from whichway.study.store import Record, Store
 
 log = logging.getLogger(__name__)
 

@@ -11,12 +11,12 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from whichway.data.archive import write_archive
-from whichway.data.fetch import Source, UnavailableError, fetch
-from whichway.data.labelled import LabelledPair
+from whichway.datasets.archive import write_archive
+from whichway.datasets.fetch import Source, UnavailableError, fetch
+from whichway.datasets.labelled import LabelledPair
 from whichway.errors import InputError
+from whichway.run.recipe import short_digest
 from whichway.study.job import write_json
-from whichway.study.recipe import short_digest
 
 log = logging.getLogger(__name__)
 
@@ -42,7 +42,7 @@ class Access:
 
 
 def generator(name: str) -> ModuleType:
-    return import_module(f"whichway.data.simulate.{name}")
+    return import_module(f"whichway.datasets.simulate.{name}")
 
 
 def origin(entry: Mapping[str, Any]) -> dict[str, Any]:
@@ -65,7 +65,7 @@ def own_files(entry: Mapping[str, Any]) -> list[Path]:
         raise InputError(f"the data set's folder {folder} is missing")
     paths = set(folder.glob("[!.]*"))
     if origin(entry)["format"] == "csv" and any(path.is_dir() for path in paths):
-        from whichway.data.csv_folder import listed_files  # late, as it needs pandas
+        from whichway.datasets.csv_folder import listed_files  # late, as it needs pandas
 
         paths.update(listed_files(folder))
     return sorted(path for path in paths if path.is_file())
@@ -128,9 +128,9 @@ def _read(origin: Mapping[str, Any], folder: str | None) -> list[LabelledPair]:
         module = generator(origin["generator"])
         return module.generate(origin["pairs"], origin["rows"], origin["seed"])
     if folder is None:
-        from whichway.data.tuebingen import read_tuebingen
+        from whichway.datasets.tuebingen import read_tuebingen
 
         return read_tuebingen()
-    from whichway.data.formats import read_benchmark
+    from whichway.datasets.formats import read_benchmark
 
     return read_benchmark(Path(folder), origin["format"])

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from whichway.atomic import atomic_path
-from whichway.data.archive import read_archive
+from whichway.datasets.archive import read_archive
+from whichway.engines.contract import Run
 from whichway.methods import stages
-from whichway.methods.contract import Run
-from whichway.study.recipe import BACKWARD, FORWARD, Recipe
-from whichway.study.store import Store
+from whichway.run.recipe import BACKWARD, FORWARD, Recipe
+from whichway.run.store import Store
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 def mcm_figure(scores: "pd.DataFrame", outline: Mapping[str, Any]) -> "Figure":
     """Figure 1 of Guardiani et al., for the first pair that an MCM of the lowest order fitted."""
-    from whichway.render.mcm_figure import draw
+    from whichway.render.paper.figures.mcm import draw
     from whichway.render.style import not_run_figure
 
     fitted = scores[scores["method"].isin(["mcm1", "mcm2"]) & (scores["status"] == "ok")]

@@ -5,11 +5,11 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from whichway.data.fetch import Source, explain, matches, read_digests
+from whichway.datasets.fetch import Source, explain, matches, read_digests
 from whichway.errors import InputError, unknown_name
 from whichway.methods.registry import NAMES
+from whichway.run.recipe import Recipe, make_recipe, short_digest
 from whichway.study.datasets import TYPICAL_ROWS, Access, expected_pairs, folder_digest, origin
-from whichway.study.recipe import Recipe, make_recipe, short_digest
 from whichway.study.task import ARCHIVE, STORE, Task
 
 RAW = "results/data/raw/{source}"

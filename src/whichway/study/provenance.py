@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any
 
 import whichway
-from whichway.data.archive import Entry
-from whichway.study.machine import processor
+from whichway.datasets.archive import Entry
+from whichway.run.machine import processor
 
 _PACKAGE = Path(whichway.__file__).parent
 _REPORTED = (

@@ -23,11 +23,11 @@ from typing import IO, Any
 
 import psutil
 
-from whichway.data.archive import Entry, read_archive
+from whichway.datasets.archive import Entry, read_archive
+from whichway.engines.contract import Device
 from whichway.errors import InputError
-from whichway.methods.contract import Device
-from whichway.study.recipe import BACKWARD, FORWARD, MARGINALS, Recipe
-from whichway.study.store import Record, Store
+from whichway.run.recipe import BACKWARD, FORWARD, MARGINALS, Recipe
+from whichway.run.store import Record, Store
 
 log = logging.getLogger(__name__)
 

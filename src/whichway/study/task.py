@@ -4,8 +4,8 @@ import math
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-from whichway.methods.contract import Device
-from whichway.study.recipe import MARGINALS, Recipe, short_digest
+from whichway.engines.contract import Device
+from whichway.run.recipe import MARGINALS, Recipe, short_digest
 from whichway.study.shard import Shard
 
 ARCHIVE = "results/data/{dataset}.npz"

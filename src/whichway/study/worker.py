@@ -16,15 +16,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from whichway.data.archive import Entry
 from whichway.data.pair import Pair
+from whichway.datasets.archive import Entry
+from whichway.engines.contract import Fit, Run
 from whichway.errors import FitError, InputError, NotInstalledError
 from whichway.methods import stages
-from whichway.methods.contract import Fit, Run
-from whichway.study.machine import describe_machine, find_device
-from whichway.study.recipe import FORWARD, MARGINALS, SCORE
+from whichway.run.machine import describe_machine, find_device
+from whichway.run.recipe import FORWARD, MARGINALS, SCORE
+from whichway.run.store import Record
 from whichway.study.shard import Shard
-from whichway.study.store import Record
 
 
 def fit_entries(shard: Shard, entries: Sequence[Entry]) -> None:
@@ -106,7 +106,7 @@ def _check_ready(shard: Shard) -> None:
     if shard.device == "gpu" and find_device() != "gpu":
         raise InputError("device is gpu, but this job has no GPU or lacks the `cuda` extra")
     if shard.device == "gpu" and shard.stage != SCORE:
-        from whichway.methods.runtime import jax_session
+        from whichway.engines.runtime import jax_session
 
         with jax_session("gpu"):  # fails if the driver does not suit JAX
             pass

@@ -1,15 +1,15 @@
 import numpy as np
 import pytest
-
-from whichway.data.pair import make_pair
-from whichway.data.simulate import stress
-from whichway.decision.verdict import decide
-from whichway.methods import stages
-from whichway.methods.auto.method import AUTO
 from whichway.methods.auto.opinions import examine
 from whichway.methods.auto.score import PREFIX, UNDECIDED_BELOW, VOICES, pool
-from whichway.methods.contract import Fit, Run
-from whichway.methods.gplvm.method import GPLVM
+
+from whichway.data.pair import make_pair
+from whichway.datasets.simulate import stress
+from whichway.decision.verdict import decide
+from whichway.engines.contract import Fit, Run
+from whichway.methods import stages
+from whichway.methods.auto.method import AUTO
+from whichway.methods.gplvm import GPLVM
 
 RNG = np.random.default_rng(0)
 X, NOISE = RNG.normal(size=(2, 200))

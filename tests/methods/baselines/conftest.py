@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from whichway.data.pair import make_pair
-from whichway.methods.contract import Run
+from whichway.engines.contract import Run
 from whichway.methods.registry import get_method
 from whichway.methods.stages import analyse
 

@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 from scipy.stats import differential_entropy
 
-from whichway.data.pair import make_pair, standardise
+from whichway.data.column import standardise
+from whichway.data.pair import make_pair
 from whichway.errors import FitError
 from whichway.methods.baselines.hsic import hsic
 from whichway.methods.baselines.third_party import cdt_module, contained
@@ -74,7 +75,7 @@ def test_reci_compares_the_errors_of_two_cubic_monomials(run_baseline, rng):
 def test_cds_is_cdts_own_score(run_baseline, rng):
     x = rng.normal(size=500)
     pair = make_pair(x, x**2 + rng.normal(size=500))
-    score = run_baseline("cds", pair.raw_x, pair.raw_y).score
+    score = run_baseline("cds", pair.values[0], pair.values[1]).score
     with cdt_module("CDS") as cdt:
         assert score == cdt.CDS().predict_proba((pair.x, pair.y)) > 0
 

@@ -6,7 +6,7 @@ import pyarrow as pa
 from whichway.data.table import spelling
 from whichway.data.table.grid import Grid, mostly_numbers
 from whichway.data.table.spelling import Kind
-from whichway.data.table.table import Column
+from whichway.data.table.table import TableColumn
 from whichway.errors import InputError
 
 _MARKS = {".": "point", ",": "comma"}
@@ -14,7 +14,7 @@ _MARKS = {".": "point", ",": "comma"}
 
 def read_columns(
     grid: Grid, rows: slice, names: list[str], *, decimal: str | None, separator: str | None
-) -> list[Column]:
+) -> list[TableColumn]:
     """A column that cannot be read carries its reason, which matters only if it is asked for."""
     readers = [_Reader(grid, rows, index, name) for index, name in enumerate(names)]
     shown = {mark for reader in readers if reader.numeric for mark in reader.marks}
@@ -25,7 +25,7 @@ def read_columns(
             reader.require_numbers()
             columns.append(reader.read(decimal or reader.choose_mark(elsewhere, separator)))
         except InputError as error:
-            columns.append(Column(reader.name, numeric=reader.numeric, problem=str(error)))
+            columns.append(TableColumn(reader.name, numeric=reader.numeric, problem=str(error)))
     return columns
 
 
@@ -83,7 +83,7 @@ class _Reader:
             "thousands separator; give the file's decimal mark with --decimal . or --decimal ,"
         )
 
-    def read(self, mark: str) -> Column:
+    def read(self, mark: str) -> TableColumn:
         if not self.valid[mark].all():
             raise InputError(
                 f"column {self.name!r} has {self.show_number(~self.valid[mark])}, which is not a "
@@ -102,7 +102,7 @@ class _Reader:
             raise InputError(f"column {self.name!r} mixes numbers with {listed}; use one unit")
         values = np.full(len(self.kinds), np.nan)
         values[self.numbered] = found
-        return Column(self.name, values, notes=self._thousands_note(cells, found, mark))
+        return TableColumn(self.name, values, notes=self._thousands_note(cells, found, mark))
 
     def _thousands_note(self, cells: pa.Array, found: np.ndarray, mark: str) -> tuple[str, ...]:
         """Show one reading of a cell that, taken alone, could be a thousand times smaller."""

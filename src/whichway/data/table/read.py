@@ -10,7 +10,7 @@ from whichway.data.table import limits, text
 from whichway.data.table.columns import read_columns
 from whichway.data.table.grid import Grid
 from whichway.data.table.layout import find_layout
-from whichway.data.table.table import Column, Table, distinct_names, holds_row_labels
+from whichway.data.table.table import Table, TableColumn, distinct_names, holds_row_labels
 from whichway.errors import InputError
 
 _UNSUPPORTED = {
@@ -85,7 +85,7 @@ def _from_grid(grid: Grid, notes: list[str], decimal: str | None, separator: str
     return Table(tuple(columns), tuple(notes))
 
 
-def _ends_in_totals(columns: list[Column]) -> bool:
+def _ends_in_totals(columns: list[TableColumn]) -> bool:
     """Whether the last row, whatever its label, is the sum of the others in two columns or more."""
     sums = 0
     for values in (column.values for column in columns if column.values is not None):

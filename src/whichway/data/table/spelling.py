@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from whichway.data.pair import Array
+from whichway.data.column import Array
 
 Flags = NDArray[np.bool_]
 

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from whichway.data.pair import Array
+from whichway.data.column import Array
 from whichway.errors import InputError, unknown_name
 
 _LISTED = 30  # names in one message
 
 
 @dataclass(frozen=True, eq=False)
-class Column:
+class TableColumn:
     name: str
     values: Array | None = None  # NaN where a value is missing; None if there is a `problem`
     numeric: bool = True  # a candidate when no columns are named, even if a cell is bad
@@ -28,10 +28,10 @@ class Column:
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    columns: tuple[Column, ...]
+    columns: tuple[TableColumn, ...]
     notes: tuple[str, ...] = ()
 
-    def numeric(self) -> list[Column]:
+    def numeric(self) -> list[TableColumn]:
         """The columns of numbers, of which there must be two or more."""
         found = [column for column in self.columns if column.numeric]
         if len(found) >= 2:
@@ -43,7 +43,7 @@ class Table:
             why = "; the table has one column (in a text file, name the separator with --sep)"
         raise InputError(f"two numeric columns are needed, and {have} numeric{why}")
 
-    def find(self, name: str) -> Column:
+    def find(self, name: str) -> TableColumn:
         """A column by its name, by its name in another case, or by its position from 1."""
         for form in (str, _folded):
             found = [column for column in self.columns if form(column.name) == form(name)]
@@ -53,7 +53,7 @@ class Table:
             return self.columns[int(name) - 1]
         raise unknown_name("column", name, [column.name for column in self.columns])
 
-    def choose(self, x: str | None, y: str | None) -> tuple[Column, Column]:
+    def choose(self, x: str | None, y: str | None) -> tuple[TableColumn, TableColumn]:
         """The two columns named. One that is not named must follow from the table."""
         named = [None if name is None else self.find(name) for name in (x, y)]
         if named[0] is not None and named[0] is named[1]:

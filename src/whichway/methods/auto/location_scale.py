@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from whichway.data.pair import Array
+from whichway.data.column import Array
 from whichway.methods.auto.measures import ranks
 
 _WAVES = 16  # the prior leaves the last of them 1/256 of the first one's amplitude

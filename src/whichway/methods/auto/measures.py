@@ -4,7 +4,7 @@ import numpy as np
 from scipy.spatial import KDTree
 from scipy.special import chdtrc, digamma, log_ndtr, ndtri
 
-from whichway.data.pair import Array
+from whichway.data.column import Array
 
 _NODE_SPACING = 0.6  # in bandwidths; the features then give the kernel to within 1e-5
 _NODE_MARGIN = 2.5

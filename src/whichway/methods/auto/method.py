@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from whichway.data.pair import Pair
+from whichway.engines.contract import Fit, Run
+from whichway.engines.gplvm.settings import Settings
+from whichway.methods import gplvm
 from whichway.methods.auto.repairs import repair
 from whichway.methods.auto.score import PREFIX, revise
-from whichway.methods.contract import Direction, Fit, Run
-from whichway.methods.gplvm import method as gplvm
-from whichway.methods.gplvm.settings import Settings
 
 _OWN_VERSION = 2
 
@@ -20,8 +20,8 @@ def prepare(pair: Pair, settings: Settings, run: Run) -> Pair:
 
 
 def fit_directions(directions: Sequence[Direction], settings: Settings, run: Run) -> list[Fit]:
+    from whichway.engines.runtime import jax_session
     from whichway.methods.auto.opinions import examine
-    from whichway.methods.runtime import jax_session
 
     with jax_session():  # for its one thread, which always sums in one order
         opinions = [examine(direction, run.seed) for direction in directions]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from whichway.data.pair import Array
+from whichway.data.column import Array
 
 # The third L-moment over the second: 0.33 for an exponential and 0.46 for exp of a standard normal.
 # Below this, the logarithm cost the GPLVM more than it gained on the development set.

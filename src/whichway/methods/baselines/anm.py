@@ -5,11 +5,13 @@ A direction's cost is the HSIC between the cause and the residual of a Gaussian-
 
 import numpy as np
 
-from whichway.data.pair import Array, Pair
+from whichway.data.column import Array
+from whichway.data.pair import Pair
+from whichway.engines.contract import Run
 from whichway.errors import FitError
 from whichway.methods.baselines.scoring import both_ways, evidence
 from whichway.methods.baselines.third_party import CDT_MODULES, cdt_module
-from whichway.methods.contract import Evidence, Method, NoSettings, Run
+from whichway.methods.contract import Evidence, NoSettings, Scorer
 
 
 def score(pair: Pair, settings: NoSettings, run: Run) -> Evidence:
@@ -29,7 +31,7 @@ def score(pair: Pair, settings: NoSettings, run: Run) -> Evidence:
     return evidence(backward - forward)
 
 
-ANM = Method(
+ANM = Scorer(
     name="anm",
     label="ANM",
     assumes="a smooth curve, with additive noise that is independent of the cause",

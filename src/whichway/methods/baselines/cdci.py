@@ -14,10 +14,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from whichway.data.pair import Array, Pair
+from whichway.data.column import Array
+from whichway.data.pair import Pair
+from whichway.engines.contract import Run
 from whichway.errors import FitError
 from whichway.methods.baselines.scoring import both_ways, evidence, require_choice
-from whichway.methods.contract import Evidence, Method, Run
+from whichway.methods.contract import Evidence, Scorer
 
 # The grid is that of CDS: 13 bins, half a standard deviation wide, the outer two open-ended.
 _BIN_WIDTH = 0.5
@@ -82,7 +84,7 @@ def _bins(values: Array, yardstick: Array) -> NDArray[np.int_]:
     return np.rint(np.clip(standard, -_REACH, _REACH) / _BIN_WIDTH).astype(int) + _BINS // 2
 
 
-CDCI = Method(
+CDCI = Scorer(
     name="cdci",
     label="CDCI",
     assumes="the cause may shift and stretch the effect's distribution, but not change its shape",

@@ -7,10 +7,11 @@ standard deviation of the bins' histograms about their mean.
 import numpy as np
 
 from whichway.data.pair import Pair
+from whichway.engines.contract import Run
 from whichway.errors import FitError
 from whichway.methods.baselines.scoring import both_ways, evidence
 from whichway.methods.baselines.third_party import CDT_MODULES, cdt_module
-from whichway.methods.contract import Evidence, Method, NoSettings, Run
+from whichway.methods.contract import Evidence, NoSettings, Scorer
 
 
 def score(pair: Pair, settings: NoSettings, run: Run) -> Evidence:
@@ -29,7 +30,7 @@ def score(pair: Pair, settings: NoSettings, run: Run) -> Evidence:
     return evidence(backward - forward)
 
 
-CDS = Method(
+CDS = Scorer(
     name="cds",
     label="CDS",
     assumes="the cause shifts the effect's distribution, and changes neither its width nor shape",

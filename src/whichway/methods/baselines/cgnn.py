@@ -11,10 +11,12 @@ from typing import Any
 
 import numpy as np
 
-from whichway.data.pair import Array, Pair
+from whichway.data.column import Array
+from whichway.data.pair import Pair
+from whichway.engines.contract import Run
 from whichway.methods.baselines.scoring import both_ways, evidence, require_positive
 from whichway.methods.baselines.third_party import CDT_MODULES, cdt_module, load_torch_optimisers
-from whichway.methods.contract import Evidence, Method, Run
+from whichway.methods.contract import Evidence, Scorer
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -80,7 +82,7 @@ def _discrepancy(
     return float(np.mean(losses))
 
 
-CGNN = Method(
+CGNN = Scorer(
     name="cgnn",
     label="CGNN",
     assumes="a small neural network generates the effect from the cause better than the reverse",

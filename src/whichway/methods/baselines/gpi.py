@@ -15,10 +15,12 @@ from functools import partial
 
 import numpy as np
 
-from whichway.data.pair import Array, Pair
+from whichway.data.column import Array
+from whichway.data.pair import Pair
+from whichway.engines.contract import Run
 from whichway.methods.baselines.mixture_code import code_length
 from whichway.methods.baselines.scoring import both_ways, evidence, require_positive
-from whichway.methods.contract import Evidence, Method, Run
+from whichway.methods.contract import Evidence, Scorer
 
 # σ², the finest detail that is coded. One value as the jitter and under the information term's
 # log makes that term Laplace's approximation of the integral over e. The fit stiffens as 1/σ².
@@ -153,7 +155,7 @@ def _additive_start(squares: Array, effect: Array) -> Array:
     return np.concatenate([np.log([1.0, length, noise_length]), noise])
 
 
-GPI = Method(
+GPI = Scorer(
     name="gpi",
     label="GPI",
     assumes="a smooth function of the cause and of noise, and a cause that is a Gaussian mixture",

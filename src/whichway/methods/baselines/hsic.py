@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from whichway.data.pair import Array
+from whichway.data.column import Array
 
 
 def hsic(first: Array, second: Array) -> float:

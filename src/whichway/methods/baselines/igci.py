@@ -8,9 +8,10 @@ which has the highest entropy. So the column of higher entropy is the cause.
 from dataclasses import dataclass
 
 from whichway.data.pair import Pair
+from whichway.engines.contract import Run
 from whichway.methods.baselines.scoring import evidence, require_choice
 from whichway.methods.baselines.third_party import CDT_MODULES, cdt_module
-from whichway.methods.contract import Evidence, Method, Run
+from whichway.methods.contract import Evidence, Scorer
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,7 +33,7 @@ def score(pair: Pair, settings: Settings, run: Run) -> Evidence:
         )
 
 
-IGCI = Method(
+IGCI = Scorer(
     name="igci",
     label="IGCI",
     assumes="an invertible curve with next to no noise, and a cause that is close to Gaussian",

@@ -9,9 +9,10 @@ where ρ is the correlation and H approximates the entropy of a standardised var
 """
 
 from whichway.data.pair import Pair
+from whichway.engines.contract import Run
 from whichway.methods.baselines.scoring import both_ways, evidence
 from whichway.methods.baselines.third_party import contained
-from whichway.methods.contract import Evidence, Method, NoSettings, Run
+from whichway.methods.contract import Evidence, NoSettings, Scorer
 
 
 def score(pair: Pair, settings: NoSettings, run: Run) -> Evidence:
@@ -24,7 +25,7 @@ def score(pair: Pair, settings: NoSettings, run: Run) -> Evidence:
         return evidence(model._diff_mutual_info(pair.x, pair.y, *residuals))
 
 
-LINGAM = Method(
+LINGAM = Scorer(
     name="lingam",
     label="LiNGAM",
     assumes="a straight line, with additive noise that is not Gaussian",

@@ -5,9 +5,10 @@ least-squares fit effect = a·cause³ + b.
 """
 
 from whichway.data.pair import Pair
+from whichway.engines.contract import Run
 from whichway.methods.baselines.scoring import both_ways, evidence
 from whichway.methods.baselines.third_party import CDT_MODULES, cdt_module
-from whichway.methods.contract import Evidence, Method, NoSettings, Run
+from whichway.methods.contract import Evidence, NoSettings, Scorer
 
 
 def score(pair: Pair, settings: NoSettings, run: Run) -> Evidence:
@@ -16,7 +17,7 @@ def score(pair: Pair, settings: NoSettings, run: Run) -> Evidence:
     return evidence(backward - forward)
 
 
-RECI = Method(
+RECI = Scorer(
     name="reci",
     label="RECI",
     assumes="an invertible curve close to a cubic, little noise, and an evenly spread cause",

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Collection, Mapping
 from typing import TypeVar
 
-from whichway.data.pair import Array, Pair
+from whichway.data.column import Array
+from whichway.data.pair import Pair
 from whichway.errors import InputError, unknown_name
 from whichway.methods.contract import Evidence
 

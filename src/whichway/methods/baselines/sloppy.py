@@ -12,10 +12,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from whichway.data.pair import Array, Pair
+from whichway.data.column import Array
+from whichway.data.pair import Pair
+from whichway.engines.contract import Run
 from whichway.methods.baselines.scoring import both_ways, evidence, require_choice
 from whichway.methods.baselines.splines import spline_basis
-from whichway.methods.contract import Evidence, Method, Run
+from whichway.methods.contract import Evidence, Scorer
 
 CRITERIA = ("aic", "bic")
 _MAX_COEFFICIENTS = 20  # enough for a curve with about eight turns
@@ -58,7 +60,7 @@ def _squared_error(design: Array, target: Array) -> float:
     return float(np.mean((target - design @ coefficients) ** 2))
 
 
-SLOPPY = Method(
+SLOPPY = Scorer(
     name="sloppy",
     label="SLOPPY",
     assumes="little noise, an evenly spread cause, and a curve no more complex than its inverse",

@@ -1,0 +1,1 @@
+"""Labelled benchmarks: their formats, downloads and simulators."""

@@ -1,0 +1,1 @@
+"""Arrays in, a fit out. An engine knows no method and no file."""

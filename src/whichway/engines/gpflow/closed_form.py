@@ -1,0 +1,45 @@
+"""GPLVM-closed form: an RBF and a linear kernel, trained by Adam and then by BFGS."""
+
+from collections.abc import Callable
+
+import gpflow
+import numpy as np
+
+from whichway.data.column import Array
+from whichway.engines.contract import Fit
+from whichway.engines.gpflow.models import ClosedFormGPLVM
+from whichway.engines.gpflow.optimise import adam, bfgs
+from whichway.engines.gpflow.settings import ClosedFormSettings
+from whichway.engines.gpflow.trainer import Trainer
+
+_PURE_NOISE = -0.5 * np.log(2 * np.pi * np.e)  # nats a row, of a standardised column under N(0, 1)
+_ROUNDING = 1e-3  # nats a row: a bound with more rounding error than this is not believed
+
+
+class ClosedFormTrainer(Trainer[ClosedFormSettings]):
+    model_class = ClosedFormGPLVM
+    stationary_kernels = (gpflow.kernels.SquaredExponential,)
+
+    @staticmethod
+    def most_steps(settings: ClosedFormSettings) -> int:
+        return settings.adam_steps + settings.bfgs_steps
+
+    def train(
+        self, settings: ClosedFormSettings, rng: np.random.Generator, tick: Callable[[], None]
+    ) -> Fit:
+        def bound(position: Array) -> tuple[float, Array]:
+            tick()
+            return self.bound(position)
+
+        rows = len(self.model.data)
+        enough = _PURE_NOISE * rows if settings.leave_adam_early else np.inf
+        path = enumerate(adam(bound, self.position(), settings.learning_rate))
+        position, value = next(
+            (position, value)
+            for step, (position, value) in path
+            if step == settings.adam_steps or value > enough
+        )
+        position, value, converged = bfgs(
+            bound, position, value, settings.bfgs_steps, _ROUNDING * rows
+        )
+        return Fit(value, converged=converged, arrays=self.fitted(position))

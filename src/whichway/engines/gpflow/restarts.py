@@ -1,0 +1,81 @@
+"""Fit each term from many random starts, and keep its best."""
+
+import threading
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from whichway.data.column import Array
+from whichway.engines.contract import Fit, Term
+from whichway.engines.gpflow.optimise import Breakdown
+from whichway.engines.gpflow.progress import Progress
+from whichway.engines.gpflow.settings import SharedSettings
+from whichway.engines.gpflow.starts import draw_start, restart_generator
+from whichway.engines.gpflow.trainer import Trainer
+from whichway.errors import FitError
+
+_ONE_AT_A_TIME = threading.Lock()  # a trainer's variables are shared by all who use it
+
+
+def fit_terms(
+    kind: type[Trainer],
+    terms: Sequence[Term],
+    settings: SharedSettings,
+    seed: int,
+    what: str,
+) -> list[Fit]:
+    """The best restart of each term. `what` names them in messages."""
+    columns = [(t.target.standardised, t.cause.standardised if t.cause else None) for t in terms]
+    with _ONE_AT_A_TIME, threadpool_limits(1):
+        trainers = [get_trainer(kind, cause is not None, settings) for _, cause in columns]
+        progress = Progress(what, len(terms) * settings.restarts, kind.most_steps(settings))
+        return [
+            _best_restart(trainer, effect, cause, settings, seed, progress)
+            for trainer, (effect, cause) in zip(trainers, columns, strict=True)
+        ]
+
+
+def get_trainer(kind: type[Trainer], conditional: bool, settings: SharedSettings) -> Trainer:
+    inputs = 2 if conditional else 1
+    return _traced(kind, inputs, settings.inducing_points, settings.jitter, settings.noise_floor)
+
+
+@cache
+def _traced(kind: type[Trainer], inputs: int, points: int, jitter: float, floor: float) -> Trainer:
+    return kind(inputs, points, jitter, floor)
+
+
+def _best_restart(
+    trainer: Trainer,
+    effect: Array,
+    cause: Array | None,
+    settings: SharedSettings,
+    seed: int,
+    progress: Progress,
+) -> Fit:
+    fits: dict[int, Fit] = {}
+    failures: dict[str, list[str]] = {}  # the restarts that failed for each reason
+    for restart in range(settings.restarts):
+        rng = restart_generator(seed, restart)
+        start = draw_start(effect, cause, settings, rng)
+        trainer.load(effect, cause, start, settings.kernel_variance)
+        try:
+            fits[restart] = trainer.train(settings, rng, progress.tick)
+        except Breakdown as error:
+            failures.setdefault(str(error), []).append(str(restart + 1))
+        progress.end_restart()
+    if not fits:
+        raise FitError(
+            f"every restart failed ({settings.restarts} tried): {' or '.join(failures)}; "
+            "raise the setting 'jitter' or lower 'learning_rate'"
+        )
+    bounds = np.array([fits[i].value if i in fits else np.nan for i in range(settings.restarts)])
+    notes = tuple(
+        f"Skipped restart {', '.join(numbers)} of {settings.restarts}: {reason}."
+        for reason, numbers in failures.items()
+    )
+    best = fits[int(np.nanargmax(bounds))]
+    return replace(best, notes=notes, arrays={**best.arrays, "restart_bounds": bounds})

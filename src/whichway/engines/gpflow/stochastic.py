@@ -1,0 +1,83 @@
+"""GPLVM-stochastic: four kernels, trained by Adam on batches of rows and draws of w."""
+
+import math
+from collections.abc import Callable, Iterator
+from itertools import islice
+
+import gpflow
+import numpy as np
+import tensorflow as tf
+
+from whichway.data.column import Array
+from whichway.engines.contract import Fit
+from whichway.engines.gpflow.models import StochasticGPLVM
+from whichway.engines.gpflow.optimise import Plateau, adam
+from whichway.engines.gpflow.settings import StochasticSettings
+from whichway.engines.gpflow.trainer import Trainer
+
+
+class StochasticTrainer(Trainer[StochasticSettings]):
+    model_class = StochasticGPLVM
+    stationary_kernels = (
+        gpflow.kernels.SquaredExponential,
+        gpflow.kernels.Matern32,
+        gpflow.kernels.RationalQuadratic,
+    )
+    elbo_arguments = (tf.TensorSpec([None], tf.int64), tf.TensorSpec([None, None], tf.float64))
+
+    def __init__(self, inputs: int, inducing_points: int, jitter: float, floor: float) -> None:
+        super().__init__(inputs, inducing_points, jitter, floor)
+        self._parts = self.trace(
+            lambda batch, draws: [
+                self.model.log_likelihoods(batch, draws),
+                self.model.divergence(),
+            ],
+            *self.elbo_arguments,
+        )
+
+    @staticmethod
+    def most_steps(settings: StochasticSettings) -> int:
+        return settings.max_steps
+
+    def train(
+        self, settings: StochasticSettings, rng: np.random.Generator, tick: Callable[[], None]
+    ) -> Fit:
+        batches = _batches(self._rows(), settings.batch_size, rng)
+
+        def estimate(position: Array) -> tuple[float, Array]:
+            tick()
+            batch = next(batches)
+            return self.bound(position, batch, rng.standard_normal((settings.samples, len(batch))))
+
+        plateau = Plateau(settings.plateau_window, settings.plateau_patience)
+        path = adam(estimate, self.position(), settings.learning_rate)
+        position, _ = next(path)
+        for position, value in islice(path, settings.max_steps):  # noqa: B007
+            plateau.add(value)
+            if plateau.reached:
+                break
+        arrays = self.fitted(position)
+        value, error = self.final_bound(settings, rng)
+        return Fit(value, error, converged=plateau.reached, arrays=arrays)
+
+    def final_bound(
+        self, settings: StochasticSettings, rng: np.random.Generator
+    ) -> tuple[float, float]:
+        """The bound over all rows, from fresh draws, and its Monte Carlo standard error."""
+        rows, samples = self._rows(), settings.final_samples
+        at_once = max(1, settings.batch_size * settings.samples // samples)  # as a step's memory
+        total = variance = 0.0
+        for batch in np.array_split(np.arange(rows), math.ceil(rows / at_once)):
+            values, divergence = self._parts(batch, rng.standard_normal((samples, len(batch))))
+            total += values.mean(axis=0).sum()
+            variance += values.var(axis=0, ddof=1).sum() / samples
+        return float(total - divergence), math.sqrt(variance)
+
+    def _rows(self) -> int:
+        return len(self.model.rows.effect.numpy())
+
+
+def _batches(rows: int, size: int, rng: np.random.Generator) -> Iterator[np.ndarray]:
+    """Row numbers without end: each pass is shuffled, then cut into near-equal batches."""
+    while True:
+        yield from np.array_split(rng.permutation(rows), math.ceil(rows / size))

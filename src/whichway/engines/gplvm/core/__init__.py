@@ -1,0 +1,1 @@
+"""What is compiled: the bound, and the optimiser that maximises it."""

@@ -1,0 +1,133 @@
+"""L-BFGS ascent as one compiled loop, with one evaluation a pass.
+
+Library optimisers lack two things that this problem needs: a diagonal preconditioner that
+follows the parameters, and a loop without inner line-search loops, in which the members of a
+batch would wait for each other.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import jax
+import jax.numpy as jnp
+
+from whichway.engines.gplvm.core.model import Tensor
+
+_MEMORY = 12
+_WINDOW = 12  # evaluations between two looks at the progress
+_SUFFICIENT_RISE = 1e-4  # Armijo's constant
+_LONGEST_STEP = 2.0  # in any one parameter: all are logarithms or have a prior of unit width
+# A run gives up when this many more windows, at its present rate, would not reach its rival.
+_PATIENCE = 6
+
+
+class Stop(NamedTuple):
+    evaluations: Tensor  # at most
+    tolerance: Tensor  # the rise over a window below which a run has converged
+    rival: Tensor  # the value to beat, or -inf
+
+
+class Point(NamedTuple):
+    position: Tensor
+    value: Tensor
+    gradient: Tensor
+    extras: Any
+
+
+class _Memory(NamedTuple):
+    """The last steps S, the falls of the gradient Y, and R⁻¹, where R[i,j] = sᵢ·yⱼ for i ≤ j."""
+
+    steps: Tensor
+    falls: Tensor
+    inverse: Tensor
+    curvatures: Tensor  # the diagonal of R
+    gain: Tensor  # on the preconditioner
+    count: Tensor
+
+
+class _State(NamedTuple):
+    best: Point
+    memory: _Memory
+    step: Tensor
+    evaluations: Tensor
+    checked_value: Tensor
+    settled: Tensor
+
+
+def maximise(
+    objective: Callable[[Tensor], tuple[Tensor, Any]],
+    preconditioner: Callable[[Tensor], Tensor],
+    start: Tensor,
+    stop: Stop,
+) -> tuple[Point, Tensor, Tensor]:
+    """The best point, the evaluations spent, and whether the run ended before its limit.
+
+    `preconditioner` guesses the inverse of the Hessian's diagonal; 0 holds a parameter still.
+    """
+
+    def advance(state: _State) -> _State:
+        best = state.best
+        position = best.position + state.step
+        (value, extras), gradient = jax.value_and_grad(objective, has_aux=True)(position)
+        slope = best.gradient @ state.step
+        usable = jnp.isfinite(value + gradient @ gradient)
+        accepted = usable & (value >= best.value + _SUFFICIENT_RISE * slope)
+
+        trial = Point(position, value, gradient, extras)
+        point = jax.tree.map(lambda new, old: jnp.where(accepted, new, old), trial, best)
+        scales = preconditioner(point.position)
+        memory = _remember(state.memory, state.step, best.gradient - point.gradient, scales)
+        step = _ascent(memory, point.gradient, scales)
+        step = step / jnp.maximum(1, jnp.max(jnp.abs(step)) / _LONGEST_STEP)
+        # After a refusal, go to the top of the parabola through what is known along the line.
+        shrink = jnp.where(usable, 0.5 * slope / (slope + best.value - value), 0)
+        step = jnp.where(accepted, step, jnp.clip(shrink, 0.1, 0.5) * state.step)
+
+        evaluations = state.evaluations + 1
+        due = evaluations % _WINDOW == 0
+        rise = point.value - state.checked_value
+        lively = (rise > stop.tolerance) & (point.value + _PATIENCE * rise > stop.rival)
+        checked_value = jnp.where(due, point.value, state.checked_value)
+        return _State(point, memory, step, evaluations, checked_value, due & ~lively)
+
+    # The first pass takes a step of zero from a value of -inf, which evaluates the start.
+    objective = jax.jit(objective)  # traced once, for its shapes and for the loop
+    extras = jax.tree.map(jnp.zeros_like, jax.eval_shape(objective, start)[1])
+    zero, lowest, none = jnp.zeros_like(start), jnp.float64(-jnp.inf), jnp.int32(0)
+    history = jnp.zeros((_MEMORY, len(start)))
+    memory = _Memory(history, history, jnp.zeros((_MEMORY, _MEMORY)), jnp.zeros(_MEMORY), 0.3, none)
+    end = jax.lax.while_loop(
+        lambda state: ~state.settled & (state.evaluations < stop.evaluations),
+        advance,
+        _State(Point(start, lowest, zero, extras), memory, zero, none, lowest, jnp.bool_(False)),
+    )
+    return end.best, end.evaluations, end.settled
+
+
+def _remember(memory: _Memory, step: Tensor, fall: Tensor, scales: Tensor) -> _Memory:
+    """Put a step in the oldest one's place. Without positive curvature, leave the place empty."""
+    curvature = step @ fall
+    concave = curvature > 0
+    reciprocal = jnp.where(concave, 1 / curvature, 0)
+    slot = memory.count % _MEMORY
+    here = jnp.arange(_MEMORY) == slot
+    steps, falls = memory.steps.at[slot].set(step), memory.falls.at[slot].set(fall)
+    # The inverse of a triangular matrix loses and gains a row and a column just as it does.
+    kept = jnp.where(here[:, None] | here, 0, memory.inverse)
+    column = reciprocal * (here - kept @ (steps @ fall))
+    return _Memory(
+        steps,
+        falls,
+        kept + jnp.outer(column, here),
+        jnp.where(here, curvature, memory.curvatures),
+        jnp.where(concave, curvature / (fall @ (scales * fall)), memory.gain),
+        memory.count + concave,
+    )
+
+
+def _ascent(memory: _Memory, gradient: Tensor, scales: Tensor) -> Tensor:
+    """The two-loop recursion, with each loop written as a product with R⁻¹."""
+    first = memory.inverse @ (memory.steps @ gradient)
+    guess = memory.gain * scales * (gradient - first @ memory.falls)
+    second = (memory.curvatures * first - memory.falls @ guess) @ memory.inverse
+    return guess + second @ memory.steps

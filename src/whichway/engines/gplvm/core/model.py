@@ -1,0 +1,69 @@
+"""One term of the GPLVM: its data and its parameters.
+
+    y = f(x, w) + noise,    w ~ N(0, 1),    f ~ GP(0, RBF + linear)
+
+A marginal is the same model without x. The inducing points are the product of `Rows.knots`,
+in x, and an even grid in w whose centre and spacing are learnt.
+"""
+
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+Tensor = Any  # a NumPy array on the host, a JAX array inside compiled code
+
+NOISE_FLOOR = 1e-6  # the least noise variance, as in the authors' code
+# Whitening in x comes before the sum over rows, where a tiny jitter is safe.
+X_JITTER = 1e-12
+# In w it comes after, and divides the sum's rounding error by the kernel matrix's eigenvalues.
+# Keeping the grid's points apart holds those above this, at far less cost than a jitter would.
+_LEAST_EIGENVALUE = 1e-6
+# That error reaches the bound times N·σf²/σ². With this ceiling it stays near a tenth of a nat;
+# without one, the optimiser runs into it.
+MAX_SIGNAL_TO_NOISE = 1e9
+
+
+class Rows(NamedTuple):
+    """N rows. A row of weight k stands for k rows that share one q(w); weight 0 is padding."""
+
+    x: Tensor  # (N,); zeros in a marginal
+    y: Tensor  # (N,); the mean of the rows that a row stands for
+    weight: Tensor  # (N,)
+    sum_of_squares: Tensor  # of y over all rows, taken before any merging
+    knots: Tensor  # (Mx,); a single one in a marginal
+
+
+class Hyper(NamedTuple):
+    """Unconstrained, as the optimiser sees them."""
+
+    log_noise: Tensor  # of the noise variance above its floors
+    log_rbf_variance: Tensor
+    log_linear_variance: Tensor
+    log_x_scale: Tensor
+    log_w_scale: Tensor
+    grid_centre: Tensor
+    log_slack: Tensor  # of the grid's spacing above the least, in length scales
+
+
+class Parameters(NamedTuple):
+    """The hyperparameters, and q(w) = N(mean, exp(log_variance)) for each row."""
+
+    hyper: Hyper
+    mean: Tensor  # (N,)
+    log_variance: Tensor  # (N,)
+
+
+@cache
+def least_spacing(w_points: int) -> float:
+    """The closest that the grid's points may lie, in length scales."""
+    spacings = np.arange(0.01, 1, 0.005)
+    steps = np.arange(w_points)
+    kernels = np.exp(-0.5 * (spacings[:, None, None] * (steps[:, None] - steps)) ** 2)
+    return float(spacings[np.argmax(np.linalg.eigvalsh(kernels)[:, 0] > _LEAST_EIGENVALUE)])
+
+
+def w_grid(hyper: Hyper, w_points: int) -> Tensor:
+    """The inducing points in w, on the host."""
+    spacing = (least_spacing(w_points) + np.exp(hyper.log_slack)) * np.exp(hyper.log_w_scale)
+    return hyper.grid_centre + spacing * (np.arange(w_points) - (w_points - 1) / 2)

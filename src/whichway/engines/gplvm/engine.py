@@ -1,0 +1,77 @@
+"""Run many terms' searches: one after another on a CPU, in batches on a GPU."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from whichway.engines.contract import Fit, Run, Term
+from whichway.engines.gplvm.optimisation import (
+    Optimisation,
+    Optimum,
+    Shape,
+    optimise_alone,
+    optimise_together,
+)
+from whichway.engines.gplvm.search import Search, search_conditional, search_marginal
+from whichway.engines.gplvm.settings import Settings
+from whichway.engines.gplvm.solution import to_fit
+from whichway.engines.runtime import jax_session
+
+_MAX_LANES = 128
+_BATCH_ROWS = 2**18  # in all lanes together; enough to fill a large GPU
+
+
+def fit_terms(terms: Sequence[Term], settings: Settings, run: Run) -> list[Fit]:
+    searches = [_search(term, settings) for term in terms]
+    with jax_session(run.device):
+        optima = run_batched(searches) if run.device == "gpu" else map(run_alone, searches)
+        return [to_fit(optimum) for optimum in optima]
+
+
+def _search(term: Term, settings: Settings) -> Search:
+    target = term.target.standardised
+    if term.cause is None:
+        return search_marginal(target, settings)
+    assert term.marginal is not None
+    return search_conditional(term.cause.standardised, target, term.marginal, settings)
+
+
+def run_alone(search: Search) -> Optimum:
+    step = _resume(search, None)
+    while isinstance(step, Optimisation):
+        step = _resume(search, optimise_alone(step))
+    return step
+
+
+def run_batched(searches: Sequence[Search], max_lanes: int = _MAX_LANES) -> list[Optimum]:
+    """Always serve the shape that most searches are waiting for."""
+    waiting: dict[Shape, list[tuple[int, Optimisation]]] = defaultdict(list)
+    finished: dict[int, Optimum] = {}
+
+    def resume(index: int, optimum: Optimum | None) -> None:
+        step = _resume(searches[index], optimum)
+        if isinstance(step, Optimisation):
+            waiting[step.shape].append((index, step))
+        else:
+            finished[index] = step
+
+    for index in range(len(searches)):
+        resume(index, None)
+    while len(finished) < len(searches):
+        shape = max(waiting, key=lambda shape: len(waiting[shape]))
+        # Set by the shape alone, so that a result does not depend on what shares its batch.
+        lanes = int(np.clip(_BATCH_ROWS // shape.rows, 1, max_lanes))
+        served, waiting[shape] = waiting[shape][:lanes], waiting[shape][lanes:]
+        optima = optimise_together([optimisation for _, optimisation in served], lanes)
+        for (index, _), optimum in zip(served, optima, strict=True):
+            resume(index, optimum)
+    return [finished[index] for index in range(len(searches))]
+
+
+def _resume(search: Search, optimum: Optimum | None) -> Optimisation | Optimum:
+    """The search's next request, or its result."""
+    try:
+        return next(search) if optimum is None else search.send(optimum)
+    except StopIteration as end:
+        return end.value

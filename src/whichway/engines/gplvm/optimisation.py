@@ -1,0 +1,96 @@
+"""Raise one term's bound from one start, alone or in a batch of the same shape."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import jax
+import numpy as np
+
+from whichway.data.column import Array
+from whichway.engines.compiled import call_compiled
+from whichway.engines.gplvm.core.ascent import ascend, ascend_batch, unpack
+from whichway.engines.gplvm.core.bound import Byproducts
+from whichway.engines.gplvm.core.lbfgs import Stop
+from whichway.engines.gplvm.core.model import Parameters, Rows
+
+# Rows are padded to one of a few sizes, since each size is compiled apart.
+SMALLEST_SIZE = 320
+_SIZES = (SMALLEST_SIZE, 512, 1024, *(base << k for k in range(20) for base in (1536, 2048)))
+
+
+class Shape(NamedTuple):
+    rows: int
+    x_points: int
+    w_points: int
+
+
+@dataclass(frozen=True, eq=False)
+class Optimisation:
+    """A request to the optimiser."""
+
+    term: Rows
+    start: Parameters
+    w_points: int
+    stop: Stop
+
+    @property
+    def shape(self) -> Shape:
+        rows = next(size for size in _SIZES if size >= len(self.term.y))
+        return Shape(rows, len(self.term.knots), self.w_points)
+
+
+@dataclass(frozen=True, eq=False)
+class Optimum:
+    """Where an optimisation ended. `value` is -inf if even its start could not be evaluated."""
+
+    term: Rows
+    parameters: Parameters
+    w_points: int
+    value: float
+    evaluations: int
+    settled: bool
+    byproducts: Byproducts
+
+
+def optimise_alone(request: Optimisation) -> Optimum:
+    return _optimum(
+        request,
+        *call_compiled(ascend, _arguments(request), w_points=request.w_points),
+    )
+
+
+def optimise_together(requests: Sequence[Optimisation], lanes: int) -> list[Optimum]:
+    """At most `lanes` requests of one shape. Spare lanes idle, so that one size is compiled."""
+    arguments = [_arguments(request) for request in requests]
+    term, start, stop = arguments[0]
+    arguments += [(term, start, stop._replace(evaluations=0))] * (lanes - len(requests))
+    stacked = jax.tree.map(lambda *leaves: np.stack(leaves), *arguments)
+    ends = call_compiled(ascend_batch, stacked, w_points=requests[0].w_points)
+    return [
+        _optimum(request, *(end[lane].copy() for end in ends))
+        for lane, request in enumerate(requests)
+    ]
+
+
+def _arguments(request: Optimisation) -> tuple[Rows, Array, Stop]:
+    padding = np.zeros(request.shape.rows - len(request.term.y))
+    x, y, weight = (np.concatenate([column, padding]) for column in request.term[:3])
+    hyper, mean, log_variance = request.start
+    start = np.concatenate([hyper, mean, padding, log_variance, padding])
+    return request.term._replace(x=x, y=y, weight=weight), start, request.stop
+
+
+def _optimum(request: Optimisation, position: Array, *numbers: np.ndarray) -> Optimum:
+    hyper, mean, log_variance = unpack(position)
+    value, evaluations, settled, *byproducts = numbers
+    rows = len(request.term.y)
+    return Optimum(
+        request.term,
+        Parameters(hyper, mean[:rows], log_variance[:rows]),
+        request.w_points,
+        float(value),
+        int(evaluations),
+        bool(settled),
+        Byproducts(*byproducts),
+    )

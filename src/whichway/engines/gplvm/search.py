@@ -1,0 +1,144 @@
+"""The search for one term's highest bound: which starts to try, and when to grow the grid.
+
+A search is a generator. It yields each optimisation that it wants and is sent the optimum, so the
+same search runs alone on a CPU or beside thousands of others on a GPU. Every choice is made by the
+bound alone, and by the same rule in both directions.
+"""
+
+from collections.abc import Generator
+from dataclasses import dataclass
+
+import numpy as np
+
+from whichway.data.column import Array
+from whichway.engines.contract import Fit
+from whichway.engines.gplvm import starts
+from whichway.engines.gplvm.core.lbfgs import Stop
+from whichway.engines.gplvm.core.model import Parameters, Rows
+from whichway.engines.gplvm.optimisation import SMALLEST_SIZE, Optimisation, Optimum
+from whichway.engines.gplvm.rows import conditional_rows, marginal_rows, with_knots
+from whichway.engines.gplvm.settings import Settings
+from whichway.engines.gplvm.smoother import local_ranks, smooth
+
+Search = Generator[Optimisation, Optimum, Optimum]
+
+# The grids, as (points in x, points in w). They are few, since each is compiled apart, and
+# hold at most about 300 points, since the cost of a gradient grows with the cube of that.
+_MARGINAL_GRID, _CONDITIONAL_GRID = (1, 24), (10, 7)
+_FINER_IN_X = {(10, 7): (20, 7), (20, 7): (36, 7), (10, 13): (20, 13)}
+_FINER_IN_W = {(1, 24): (1, 48), (10, 7): (10, 13), (10, 13): (10, 24), (20, 7): (20, 13)}
+_FLAT_X_POINTS = 4  # for a conditional that hardly depends on x
+
+_LEG = 240  # evaluations in one call; a batch waits for its slowest member no longer than this
+_TYPICAL_ROWS = 1500
+# The next three are in nats, and grow with the rows as the settings do.
+_WORTH_WINNING = 0.3  # a later start is dropped unless it is on course to win by this
+_RUGGED = 5.0  # a finer grid that gains this much may hold other optima
+_NEAR_MARGINAL = 10.0
+_NARROW_VARIANCE = 0.01  # rows with a narrower q(w) cannot pass each other, so starts matter
+
+
+def search_marginal(column: Array, settings: Settings) -> Search:
+    """Race the starts on merged rows, then finish the winner on all of them."""
+    optimiser = _Optimiser(settings, len(column))
+    merged, w_points = marginal_rows(column, SMALLEST_SIZE), _MARGINAL_GRID[1]
+
+    def start(sharpness: starts.Sharpness, w_points: int) -> Parameters:
+        return starts.ranked(merged, merged.y, sharpness, w_points)
+
+    best = yield from optimiser.optimise(merged, start(starts.SHARP, w_points), w_points)
+    best = yield from optimiser.challenge(best, start(starts.SPIKY, w_points))
+    best = yield from optimiser.refine(best)
+    if best.w_points > w_points:
+        best = yield from optimiser.challenge(best, start(starts.SPIKY, best.w_points))
+    if len((term := marginal_rows(column)).y) > len(merged.y):
+        lifted = starts.interpolated(best.parameters, merged.y, term.y)
+        best = yield from optimiser.refine(
+            (yield from optimiser.optimise(term, lifted, best.w_points))
+        )
+    standard_normal = -0.5 * len(column) * np.log(2 * np.pi * np.e)
+    if best.value < standard_normal - settings.tolerance:
+        best = yield from optimiser.challenge(best, starts.all_noise(term))
+    return best
+
+
+def search_conditional(cause: Array, effect: Array, marginal: Fit, settings: Settings) -> Search:
+    optimiser = _Optimiser(settings, len(effect))
+    x_points, w_points = _CONDITIONAL_GRID
+    term = conditional_rows(cause, effect, x_points)
+    residuals, x_scale = smooth(term)
+    reordered = np.sort(residuals)[np.argsort(np.argsort(local_ranks(term, residuals)))]
+
+    additive = starts.ranked(term, residuals, starts.BROAD, w_points, x_scale)
+    best = yield from optimiser.optimise(term, additive, w_points)
+    monotone = starts.ranked(term, reordered, starts.SHARP, w_points, x_scale)
+    best = yield from optimiser.challenge(best, monotone)
+    is_narrow = np.median(best.parameters.log_variance) < np.log(_NARROW_VARIANCE)
+    if is_narrow or optimiser.finer_grid(best):
+        by_effect = starts.ranked(term, term.y, starts.SHARP, w_points, starts.GENTLE_X_SCALE)
+        best = yield from optimiser.challenge(best, by_effect)
+
+    coarse, best = best, (yield from optimiser.refine(best))
+    if best.value > coarse.value + optimiser.scaled(_RUGGED):
+        x_scale = min(x_scale, np.exp(best.parameters.hyper.log_x_scale))
+        afresh = starts.ranked(term, reordered, starts.SHARP, best.w_points, x_scale)
+        best = yield from optimiser.refine((yield from optimiser.challenge(best, afresh)))
+
+    # A conditional can imitate its effect's marginal. If it were not given that start, the
+    # better optimum of one term would be read as evidence.
+    if best.value < marginal.value + optimiser.scaled(_NEAR_MARGINAL):
+        flat, w_points = with_knots(term, _FLAT_X_POINTS), int(marginal.arrays["w_points"])
+        imitation = yield from optimiser.optimise(
+            flat, starts.imitating(marginal, flat), w_points, best
+        )
+        best = _higher(best, imitation)
+    return best
+
+
+@dataclass(frozen=True)
+class _Optimiser:
+    settings: Settings
+    rows: int
+
+    def scaled(self, nats: float) -> float:
+        return nats * max(1.0, self.rows / _TYPICAL_ROWS)
+
+    def optimise(
+        self, term: Rows, start: Parameters, w_points: int, rival: Optimum | None = None
+    ) -> Search:
+        tolerance = self.scaled(self.settings.tolerance)
+        to_beat = rival.value + self.scaled(_WORTH_WINNING) if rival else -np.inf
+        for left in range(self.settings.max_evaluations, 0, -_LEG):
+            optimum = yield Optimisation(
+                term, start, w_points, Stop(min(left, _LEG), tolerance, to_beat)
+            )
+            if optimum.settled:
+                break
+            start = optimum.parameters
+        return optimum
+
+    def challenge(self, best: Optimum, start: Parameters) -> Search:
+        """The better of `best` and another start on the same grid."""
+        return _higher(best, (yield from self.optimise(best.term, start, best.w_points, best)))
+
+    def refine(self, best: Optimum) -> Search:
+        """Grow the grid for as long as its coarseness costs, and growing gains."""
+        while grid := self.finer_grid(best):
+            x_points, w_points = grid
+            start = starts.regridded(best.parameters, best.w_points, w_points)
+            finer = yield from self.optimise(with_knots(best.term, x_points), start, w_points)
+            if finer.value < best.value + self.scaled(self.settings.tolerance):
+                break
+            best = finer
+        return best
+
+    def finer_grid(self, optimum: Optimum) -> tuple[int, int] | None:
+        """The next grid along the axis that loses more, if it loses enough and has one."""
+        grid, (x_loss, w_loss, *_) = (len(optimum.term.knots), optimum.w_points), optimum.byproducts
+        axes = sorted([(x_loss, _FINER_IN_X), (w_loss, _FINER_IN_W)], key=lambda axis: -axis[0])
+        limit = self.scaled(self.settings.grid_loss)
+        return next((finer[grid] for loss, finer in axes if loss > limit and grid in finer), None)
+
+
+def _higher(first: Optimum, second: Optimum) -> Optimum:
+    return second if second.value > first.value else first

@@ -1,0 +1,48 @@
+"""Second opinions on one direction. They rest on other assumptions, and so err on other pairs."""
+
+import numpy as np
+
+from whichway.data.column import Array, standardise
+from whichway.methods.auto import measures
+from whichway.methods.auto.location_scale import LocationScale
+from whichway.methods.auto.repairs import untie
+from whichway.methods.auto.skew import l_skewness
+
+# The noise may act on the effect or on its logarithm. These place the origin of a mild and of a
+# strong logarithm beyond the short end of the effect, in distances from that end to the median.
+_LOG_OFFSETS = (1.0, 0.1)
+
+
+def examine(direction: Direction, seed: int) -> dict[str, float]:
+    """The opinions, each higher for a more plausible direction, then facts for the verdict."""
+    cause, effect = direction.cause, direction.effect
+    given = (direction.unwarped or (cause, effect))[1]
+    untied, scale = untie(given, seed)
+    linear = standardise(untied)
+    model = LocationScale(cause)
+    fits = [model.residuals(each) for each in (linear, *_logarithms(linear))]
+    dependence = np.log(
+        [[measures.hsic(cause, noise) for noise in (fit.additive, fit.scaled)] for fit in fits]
+    )
+    off_line = effect - np.mean(cause * effect) * cause
+    # The error of an estimate in nats a row falls as the root of the rows.
+    root = np.sqrt(len(cause))
+    return {
+        # Each of the two noise models on the scale that suits it best, and one on the user's own.
+        "hsic": -(dependence.min(axis=0).sum() + dependence[0, 1]) / 3,
+        "mutual_information": -root * measures.mutual_information(cause, fits[0].scaled),
+        "regression_error": np.log(np.ptp(effect) / model.residuals(effect).additive.std()),
+        "independence_p": measures.independence_p_value(cause, effect),
+        "linearity_p": measures.independence_p_value(cause, off_line),
+        "non_normality": max(map(measures.non_normality, (cause, off_line))),
+        "levels": len(np.unique(scale.unitless(given))),
+        "rows": len(cause),
+    }
+
+
+def _logarithms(effect: Array) -> list[Array]:
+    side = 1 if l_skewness(np.sort(effect)) > 0 else -1
+    above = side * effect - np.min(side * effect)
+    # Beside a far cluster, most rows may round to the least value.
+    middle = np.median(above) or np.median(above[above > 0])
+    return [standardise(np.log(above + offset * middle)) for offset in _LOG_OFFSETS]

@@ -1,1 +1,0 @@
-"""What is compiled: the bound, and the optimiser that climbs it."""

@@ -1,0 +1,100 @@
+"""The GPLVM's four bounds for each pair, under the log Bayes factor that they add up to."""
+
+import numpy as np
+import pandas as pd
+import seaborn as sns
+from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import SymLogNorm
+from matplotlib.figure import Figure
+
+from whichway.evaluation.ablation import GPLVM_ENGINES, TERMS
+from whichway.evaluation.margins import with_margins
+from whichway.evaluation.study import StudyScores
+from whichway.render.escape import plot_text
+from whichway.render.paper.notes import (
+    dataset_label,
+    figure_remark,
+    in_order,
+    method_label,
+    why_not_run,
+)
+from whichway.render.style import BACKWARD, FORWARD, WIDTH, add_remark, figure_style, not_run_figure
+
+_ROLES = ("cause", "effect | cause", "effect", "cause | effect")
+_STANDARD_NORMAL = -0.5 * np.log(2 * np.pi * np.e)  # its log likelihood a row, on unit variance
+_MAX_NAMED_PAIRS = 100  # more names than this would overlap
+_COLOUR_MAP = "PRGn"
+_COLOUR_TICKS = (-3, -1, -0.3, 0, 0.3, 1, 3)  # nats a row; few bounds lie beyond
+
+
+@figure_style()
+def bounds_figure(study: StudyScores) -> Figure:
+    margins = with_margins(study.scores[study.scores["method"].isin(GPLVM_ENGINES)])
+    if margins["failed"].all():
+        return not_run_figure("The study has no GPLVM bounds.", *why_not_run(study, study.not_run))
+    panels = [
+        (f"{dataset_label(study, dataset)}: {method_label(study, str(method))}", rows)
+        for dataset in in_order(study.datasets, margins["dataset"])
+        for method, rows in margins[margins["dataset"] == dataset].groupby("method")
+    ]
+    figure = Figure(figsize=(WIDTH, 0.9 + 1.8 * len(panels)))
+    grid = figure.subplots(2 * len(panels), height_ratios=[1.3, 1] * len(panels))
+    norm = SymLogNorm(0.3, vmin=_COLOUR_TICKS[0], vmax=_COLOUR_TICKS[-1], linscale=0.6)
+    for (title, rows), (above, below) in zip(panels, grid.reshape(-1, 2), strict=True):
+        ranked = rows.sort_values("margin", kind="stable")
+        _draw_bayes_factors(above, ranked, title)
+        _draw_bounds(below, bounds_by_role(ranked), norm)
+    figure.colorbar(
+        ScalarMappable(norm, _COLOUR_MAP),
+        ax=grid[-1],
+        location="bottom",
+        label="Bound, in nats a row above a standard normal",
+        ticks=_COLOUR_TICKS,
+        format="%g",
+        extend="both",
+        shrink=0.5,
+        aspect=40,
+    ).minorticks_off()
+    figure.align_ylabels(grid[::2])
+    add_remark(figure, figure_remark(study, margins))
+    return figure
+
+
+def bounds_by_role(rows: pd.DataFrame) -> pd.DataFrame:
+    """A row for each pair: the true direction's two bounds, then the other direction's."""
+    bounds = rows[list(TERMS)].to_numpy(float) / rows[["rows"]].to_numpy(float) - _STANDARD_NORMAL
+    by_role = np.where(rows[["truth"]] > 0, bounds, np.roll(bounds, 2, axis=1))
+    return pd.DataFrame(by_role, index=rows["pair"], columns=list(_ROLES))
+
+
+def _draw_bayes_factors(axes: Axes, rows: pd.DataFrame, label: str) -> None:
+    margin, edges = rows["margin"].to_numpy(), np.arange(len(rows) + 1)
+    right, wrong = int((margin > 0).sum()), int((margin < 0).sum())
+    axes.stairs(np.maximum(margin, 0), edges, fill=True, color=FORWARD, label=f"{right} right")
+    axes.stairs(np.minimum(margin, 0), edges, fill=True, color=BACKWARD, label=f"{wrong} wrong")
+    decade = 10 ** np.ceil(np.log10(max(np.abs(margin).max(), 100)))
+    axes.set_yscale("symlog", linthresh=1, linscale=0.5)
+    axes.set(xlim=(0, len(rows)), xticks=[], ylim=(-decade, decade))
+    middle = 10 ** (np.log10(decade) // 2)
+    axes.set_yticks([-decade, -middle, 0, middle, decade])
+    axes.yaxis.set_major_formatter("{x:,.0f}")
+    axes.minorticks_off()
+    axes.set_ylabel("Log Bayes\nfactor")
+    axes.spines["bottom"].set_visible(False)
+    failed = int(rows["failed"].sum())
+    axes.set_title(plot_text(label + (f" ({failed} failed)" if failed else "")), loc="left")
+    axes.legend(loc="lower right", ncols=2, borderaxespad=0)
+
+
+def _draw_bounds(axes: Axes, bounds: pd.DataFrame, norm: SymLogNorm) -> None:
+    axes.pcolormesh(np.ma.masked_invalid(bounds.T), norm=norm, cmap=_COLOUR_MAP, rasterized=True)
+    axes.invert_yaxis()
+    axes.axhline(2, color="white", linewidth=2)
+    axes.set_yticks(np.arange(len(_ROLES)) + 0.5, _ROLES)
+    named = bounds.index if len(bounds) <= _MAX_NAMED_PAIRS else []
+    names = [plot_text(name if len(name) <= 10 else f"…{name[-9:]}") for name in named]
+    size = min(7, 430 / len(bounds))  # points across the panel, shared between the pairs
+    axes.set_xticks(np.arange(len(names)) + 0.5, names, rotation=90, fontsize=size)
+    axes.tick_params(length=0)
+    sns.despine(ax=axes, left=True, bottom=True)

@@ -1,0 +1,1 @@
+"""A person's result: its text and its pictures."""

@@ -1,0 +1,121 @@
+"""Everything that decides a fit besides its data. Fits with the same recipe are shared."""
+
+import hashlib
+import inspect
+import json
+import sys
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from numbers import Real
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from whichway.data.pair import Pair
+from whichway.engines.contract import Run
+from whichway.errors import FitError, InputError
+from whichway.methods.contract import Method
+from whichway.methods.registry import get_method
+
+MARGINALS, FORWARD, BACKWARD, SCORE = "marginals", "forward", "backward", "score"
+
+
+def short_digest(value: Any) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:10]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recipe:
+    """Plain values only, so that a recipe can be a rule's parameter and a part of a JSON file."""
+
+    name: str
+    version: int | str  # a method's own number, or the digest of a researcher's file
+    settings: Mapping[str, Any] = field(default_factory=dict)  # with every default filled in
+    max_rows: int | None = None
+    seed: int = 0
+    file: str | None = None
+
+    @cached_property
+    def key(self) -> str:
+        """The name of its folder of fits. Moving a method's file changes nothing."""
+        return f"{self.name}-{short_digest({**asdict(self), 'file': None})}"
+
+    @cached_property
+    def method(self) -> Method:
+        """The method with these settings. A researcher's file is not run until it is needed."""
+        if self.file is None:
+            return get_method(self.name).configured({**self.settings, "max_rows": self.max_rows})
+        return Method(
+            name=self.name,
+            label=self.name,
+            assumes="",
+            version=0,
+            settings=self.settings,
+            max_rows=self.max_rows,
+            score=self._own_score,
+        )
+
+    @property
+    def stages(self) -> tuple[str, ...]:
+        """The jobs that a pair goes through."""
+        if self.method.fit_directions is None:
+            return (SCORE,)
+        return (MARGINALS, FORWARD, BACKWARD) if self.method.fit_marginals else (FORWARD, BACKWARD)
+
+    @cached_property
+    def own_function(self) -> Callable[..., Any]:
+        """The function `score` of a researcher's file."""
+        assert self.file is not None
+        code = Path(self.file).read_bytes()
+        if _version_of(code) != self.version:  # its fits would be stored as the old code's
+            raise InputError(f"{self.file} was edited during this run: run the command again")
+        module = sys.modules["whichway_own_method"] = ModuleType("whichway_own_method")
+        module.__file__ = self.file
+        sys.path.append(str(Path(self.file).resolve().parent))  # for the modules beside it
+        # Compiled afresh: cached bytecode can miss an edit made within the same second.
+        exec(compile(code, self.file, "exec"), vars(module))
+        if not callable(getattr(module, "score", None)):
+            raise InputError(f"{self.file} must define score(x, y, seed, **settings)")
+        try:
+            inspect.signature(module.score).bind("x", "y", "seed", **self.settings)
+        except TypeError as error:
+            raise InputError(
+                f"score in {self.file} does not take x, y, seed and its settings: {error}"
+            ) from None
+        return module.score
+
+    def _own_score(self, pair: Pair, settings: Mapping[str, Any], run: Run) -> float:
+        found = self.own_function(pair.x.copy(), pair.y.copy(), run.seed, **settings)
+        if not isinstance(found, Real) and getattr(found, "shape", None) != ():
+            raise FitError(f"{self.name} must return one number, not {found!r:.40}")
+        return float(found)
+
+
+def _version_of(code: bytes) -> str:
+    return hashlib.sha256(code).hexdigest()[:16]
+
+
+def make_recipe(name: str, options: Mapping[str, Any], *, cap: int | None, seed: int) -> Recipe:
+    """The recipe for a method's entry in the config, in a study that allows `cap` rows."""
+    settings = dict(options.get("settings", {}))
+    rows = settings.get("max_rows")
+    if rows is not None and (type(rows) is not int or rows < 1):
+        raise InputError(f"{name} setting 'max_rows' must be a number of rows, not {rows!r}")
+    version: int | str
+    if file := options.get("file"):
+        if not Path(file).is_file():
+            raise InputError(f"the file of method {name!r} is missing: {file}")
+        settings.pop("max_rows", None)
+        version = _version_of(Path(file).read_bytes())
+    else:
+        method = get_method(name).configured(settings)
+        settings, rows, version = asdict(method.settings), method.max_rows, method.version
+    return Recipe(
+        name=name,
+        version=version,
+        settings=json.loads(json.dumps(settings)),
+        max_rows=min(filter(None, (rows, cap)), default=None),
+        seed=seed,
+        file=file,
+    )

@@ -1,0 +1,84 @@
+"""Every finished fit, one small file for each pair and stage.
+
+The files are not outputs of any rule, so Snakemake leaves them alone when a job is killed. They
+are found by the recipe and by the pair's values: no study, shard or device is part of a name.
+"""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+
+from whichway.atomic import atomic_path
+from whichway.engines.contract import Fit
+from whichway.errors import InputError
+from whichway.methods.contract import Evidence
+
+FORMAT = 1
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Record:
+    """What one stage made of one pair: fits by term, or a baseline's evidence, or a failure."""
+
+    status: Literal["ok", "failed", "timeout"] = "ok"
+    reason: str = ""
+    seconds: float = 0.0  # for a timeout, the limit that was passed
+    rows: int = 0  # those that the method saw,
+    notes: tuple[str, ...] = ()  # and what was done to them
+    fits: Mapping[str, Fit] = field(default_factory=dict)
+    evidence: Evidence | None = None
+    machine: Mapping[str, str] = field(default_factory=dict)  # device, hardware and versions
+
+
+@dataclass(frozen=True)
+class Store:
+    folder: Path  # of one recipe
+
+    def save(self, digest: str, stage: str, record: Record) -> None:
+        fits = {term: replace(fit, arrays={}) for term, fit in record.fits.items()}
+        text = json.dumps(asdict(replace(record, fits=fits)), default=lambda number: number.item())
+        arrays: dict[str, Any] = {
+            f"{term}/{name}": array
+            for term, fit in record.fits.items()
+            for name, array in fit.arrays.items()
+        }
+        with atomic_path(self._path(digest, stage, ok=record.status == "ok")) as scratch:
+            np.savez(scratch, format=FORMAT, record=text, **arrays)
+
+    def load(self, digest: str, stage: str) -> Record | None:
+        for ok in (True, False):
+            if (path := self._path(digest, stage, ok=ok)).exists():
+                return _read(path)
+        return None
+
+    def is_settled(self, digest: str, stage: str, time_limit: float) -> bool:
+        """Whether fitting again could change nothing. A longer limit gives a timeout a new try."""
+        if self._path(digest, stage, ok=True).exists():
+            return True
+        record = self.load(digest, stage)
+        return record is not None and (record.status != "timeout" or record.seconds >= time_limit)
+
+    def _path(self, digest: str, stage: str, *, ok: bool) -> Path:
+        return self.folder / ("pairs" if ok else "failures") / f"{digest}.{stage}.npz"
+
+
+def _read(path: Path) -> Record:
+    with np.load(path) as stored:
+        if stored["format"] != FORMAT:
+            raise InputError(f"{path} has format {stored['format']}, not {FORMAT}")
+        plain = json.loads(stored["record"].item(), object_hook=_with_tuples)
+        for key in stored.files:
+            term, _, name = key.partition("/")
+            if name:
+                plain["fits"][term]["arrays"][name] = stored[key]
+    plain["fits"] = {term: Fit(**fit) for term, fit in plain["fits"].items()}
+    plain["evidence"] = plain["evidence"] and Evidence(**plain["evidence"])
+    return Record(**plain)
+
+
+def _with_tuples(fields: dict[str, Any]) -> dict[str, Any]:
+    return {name: tuple(value) if type(value) is list else value for name, value in fields.items()}

@@ -1,0 +1,36 @@
+import numpy as np
+import pytest
+
+from whichway.datasets.archive import read_archive, write_archive
+from whichway.datasets.labelled import LabelledPair
+from whichway.errors import InputError
+
+X, Y = np.random.default_rng(0).normal(size=(2, 30))
+
+
+def test_each_pair_comes_back_checked_and_to_the_last_bit(tmp_path):
+    pairs = [
+        LabelledPair("gap", np.where(np.arange(30) == 3, np.nan, X), Y, 1),
+        LabelledPair("flat", X, np.ones(30), 1),
+        LabelledPair("whole", X, Y, -1, 0.5, "lab"),
+    ]
+    write_archive(pairs, tmp_path / "set.npz")
+    gap, flat, whole = read_archive(tmp_path / "set.npz")
+
+    assert (len(gap.pair), gap.pair.notes) == (29, ("1 row with a missing value was dropped.",))
+    assert flat.pair is None
+    assert "constant" in flat.problem
+    assert (whole.truth, whole.weight, whole.group) == (-1, 0.5, "lab")
+    np.testing.assert_array_equal([whole.pair.values[0], whole.pair.values[1]], [X, Y])
+
+
+def test_the_digest_follows_the_values_alone(tmp_path):
+    pairs = [LabelledPair("a", X, Y, 1), LabelledPair("b", X, Y, -1), LabelledPair("c", Y, X, 1)]
+    first, renamed, swapped = write_archive(pairs, tmp_path / "set.npz")
+    assert first.digest == renamed.digest != swapped.digest
+
+
+@pytest.mark.parametrize(("count", "message"), [(0, "no pairs"), (2, "2 pairs named 'a'")])
+def test_an_empty_or_ambiguous_data_set_is_refused(tmp_path, count, message):
+    with pytest.raises(InputError, match=message):
+        write_archive([LabelledPair("a", X, Y, 1)] * count, tmp_path / "set.npz")

@@ -1,0 +1,148 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import norm
+
+from whichway.data.column import standardise
+from whichway.data.pair import make_pair
+from whichway.datasets.formats import read_benchmark
+from whichway.engines.contract import Fit, Run
+from whichway.engines.gplvm import engine
+from whichway.engines.gplvm.core.model import Hyper
+from whichway.engines.gplvm.rows import knots, marginal_rows
+from whichway.engines.gplvm.search import search_conditional, search_marginal
+from whichway.engines.gplvm.settings import Settings
+from whichway.engines.gplvm.solution import to_fit
+from whichway.engines.runtime import jax_session
+from whichway.methods.gplvm import GPLVM
+from whichway.methods.stages import analyse
+
+ROWS = 300
+STANDARD_NORMAL = -0.5 * np.log(2 * np.pi * np.e)  # its log likelihood, for each row
+
+
+def fitted(x, y, **settings):
+    return analyse(GPLVM.configured(settings), make_pair(x, y), Run())
+
+
+def curved(seed):
+    rng = np.random.default_rng(seed)
+    x = rng.normal(size=ROWS)
+    return x, np.tanh(2 * x) + 0.2 * rng.gamma(4, 0.5, ROWS)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_finds_the_cause_of_a_curved_effect(seed):
+    assert fitted(*curved(seed)).evidence.score > 5
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_linear_gaussian_pair_has_no_direction(seed):
+    x, noise = np.random.default_rng(seed).normal(size=(2, ROWS))
+    assert abs(fitted(x, x + noise).evidence.score) < 1.5
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_no_term_is_below_a_simpler_model_that_it_contains(seed):
+    rng = np.random.default_rng(seed)
+    fits = fitted(rng.uniform(size=ROWS), rng.normal(size=ROWS) ** 3).fits
+    assert min(fit.value for fit in fits.values()) > ROWS * STANDARD_NORMAL - 0.1
+    for marginal, conditional in ((fits["y"], fits["y|x"]), (fits["x"], fits["x|y"])):
+        # The slopes in x and w share a variance, so a conditional pays for a slope it does not use.
+        linear = np.exp(Hyper(*marginal.arrays["hyper"]).log_linear_variance)
+        unused_slope = 0.5 * np.log1p(ROWS * linear / marginal.arrays["noise"])
+        assert conditional.value > marginal.value - unused_slope - 1
+
+
+def test_a_bimodal_marginal_is_below_the_truth_and_nearer_to_it_than_to_a_normal():
+    rng = np.random.default_rng(0)
+    column = rng.choice([-1, 1], 1000) + 0.4 * rng.normal(size=1000)
+    true = np.log(norm.pdf(column[:, None], [-1, 1], 0.4).mean(axis=1) * column.std()).sum()
+    (fit,) = GPLVM.fit_marginals([standardise(column)], Settings(), Run())
+    assert (true + 1000 * STANDARD_NORMAL) / 2 < fit.value < true
+
+
+def test_the_grid_grows_for_a_function_too_fast_for_it():
+    rng = np.random.default_rng(0)
+    x = rng.uniform(-1, 1, ROWS)
+    y = np.sin(14 * x) + 0.1 * rng.normal(size=ROWS)
+    grown, held = (fitted(x, y, grid_loss=loss).fits["y|x"] for loss in (0.5, 1e9))
+    assert len(grown.arrays["knots"]) > len(held.arrays["knots"])
+    assert grown.value > held.value + 20
+
+
+def test_a_fit_that_runs_out_of_evaluations_says_so():
+    assert (
+        "The fit of y|x did not converge." in fitted(*curved(0), max_evaluations=5).evidence.notes
+    )
+
+
+def test_the_density_is_normalised_and_follows_the_data():
+    analysis = fitted(*curved(0))
+    pair, grid = analysis.pair, np.linspace(-6, 6, 601)
+    density = GPLVM.density(analysis.fits["y|x"], pair.x, grid)
+    assert density.sum(axis=1) * 0.02 == pytest.approx(1, abs=1e-3)
+    at_data = np.log([np.interp(y, grid, row) for y, row in zip(pair.y, density, strict=True)])
+    # The bound is this likelihood less the price of learning f.
+    assert 0 < at_data.sum() - analysis.evidence.terms["y|x"] < 40
+
+
+def test_the_batched_path_equals_the_one_pair_path():
+    pairs = [make_pair(*curved(seed)) for seed in range(4)]
+    settings = Settings(grid_loss=1e9)  # one shape a term, to compile little
+    with jax_session():
+        marginals = [to_fit(engine.run_alone(search_marginal(p.y, settings))) for p in pairs]
+
+        def searches():
+            return [search_marginal(p.y, settings) for p in pairs] + [
+                search_conditional(p.x, p.y, marginal, settings)
+                for p, marginal in zip(pairs, marginals, strict=True)
+            ]
+
+        alone = [engine.run_alone(search).value for search in searches()]
+        together = [optimum.value for optimum in engine.run_batched(searches(), max_lanes=3)]
+    assert together == pytest.approx(alone, abs=0.1)
+
+
+def test_the_batched_path_grows_the_grids_that_the_one_pair_path_grows():
+    rng = np.random.default_rng(0)
+    x = rng.uniform(-3, 3, 150)
+    pairs = [make_pair(x, np.sin(turns * x) + rng.normal(0, 0.1, 150)) for turns in (1, 4)]
+    marginal = Fit(-np.inf)  # never worth imitating
+
+    def searches():
+        return [search_conditional(p.x, p.y, marginal, Settings()) for p in pairs]
+
+    with jax_session():
+        alone = [engine.run_alone(search) for search in searches()]
+        together = engine.run_batched(searches(), max_lanes=3)
+    knots = [[len(optimum.term.knots) for optimum in path] for path in (alone, together)]
+    assert knots[0] == knots[1] and knots[0][0] < knots[0][1]
+    assert [each.value for each in together] == pytest.approx([e.value for e in alone], abs=0.5)
+
+
+def test_merging_keeps_the_count_the_sum_and_the_squares():
+    column = np.random.default_rng(0).lognormal(size=2000).round(3)
+    term = marginal_rows(column, 100)
+    assert len(term.y) <= 100 and term.weight.sum() == 2000
+    assert term.weight @ term.y == pytest.approx(column.sum())
+    assert term.sum_of_squares == pytest.approx(column @ column)
+
+
+def test_an_outlier_takes_one_knot_and_leaves_the_rest_to_the_data():
+    placed = knots(np.append(np.linspace(0, 1, 200), 1000), 10)
+    assert placed[-1] == 1000
+    assert placed[:-1] == pytest.approx(np.linspace(0, 1, 9), abs=0.01)
+
+
+def test_reaches_the_authors_bounds_on_their_pairs(mirror):
+    stored = pd.read_csv(mirror / "published" / "dhir-2024-elbos.csv").query(
+        "dataset == 'ce-multi'"
+    )
+    names, signs = ["x", "y|x", "y", "x|y"], [1, 1, -1, -1]
+    theirs = stored[names].to_numpy()[:5]
+    found = [fitted(p.x, p.y).evidence for p in read_benchmark(mirror / "ce-multi-first5", "ce")]
+    ours = np.array([[evidence.terms[name] for name in names] for evidence in found])
+    assert list(np.sign(ours @ signs)) == list(np.sign(theirs @ signs))
+    assert np.sum(ours > theirs - 1) >= 17
+    assert ours.sum() >= theirs.sum()

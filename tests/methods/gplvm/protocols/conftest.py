@@ -1,3 +1,0 @@
-from whichway.methods.gplvm.protocols.methods import prepare_tensorflow
-
-prepare_tensorflow()  # the tests import it before any method does
