@@ -20,7 +20,7 @@ include: "workflow/rules/studies.smk"
 rule all:
     default_target: True
     input:
-        study_files("paper"),
+        rules.paper.input,
 
 
 rule fetch:

@@ -16,6 +16,7 @@ from typing import Any
 
 import auto_pairs
 import pandas as pd
+from whichway.decision.verdict import decide
 
 from whichway.atomic import write_text
 from whichway.data.pair import make_pair
@@ -23,14 +24,13 @@ from whichway.datasets import tuebingen
 from whichway.datasets.formats import read_benchmark
 from whichway.datasets.labelled import LabelledPair
 from whichway.datasets.simulate import stress
-from whichway.decision.verdict import decide
 from whichway.engines.contract import Run
 from whichway.errors import FitError, InputError
 from whichway.evaluation.metrics import accuracy, auc, paired_difference
 from whichway.evaluation.study import StudyScores
 from whichway.methods.registry import get_method
-from whichway.methods.stages import analyse
 from whichway.render.paper.catalogue import TABLES
+from whichway.run.evaluator import analyse
 
 
 def load(name: str, mirror: Path | None) -> list[LabelledPair]:

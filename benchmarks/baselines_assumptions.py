@@ -18,7 +18,7 @@ from whichway.data.pair import make_pair
 from whichway.engines.contract import Run
 from whichway.methods.contract import Method
 from whichway.methods.registry import get_method
-from whichway.methods.stages import analyse
+from whichway.run.evaluator import analyse
 
 ROWS = 1000
 

@@ -21,7 +21,7 @@ from whichway.evaluation.metrics import auc, bootstrap
 from whichway.evaluation.published import TABLE1
 from whichway.methods.contract import Method
 from whichway.methods.registry import get_method
-from whichway.methods.stages import analyse
+from whichway.run.evaluator import analyse
 
 NAMES = ("lingam", "anm", "pnl", "igci", "reci", "sloppy", "cgnn", "gpi", "cdci", "cds")
 QUOTED = {name: figures["ce-tueb"] for (name, _), figures in TABLE1.items()}

@@ -9,13 +9,13 @@ from collections.abc import Sequence
 
 import jax
 import numpy as np
+from whichway.methods.stages import directions
 
 from whichway.data.pair import Pair, make_pair
 from whichway.datasets.simulate import gauss, multi, net
 from whichway.engines.contract import Device, Run
 from whichway.engines.gplvm import engine
 from whichway.engines.gplvm.settings import Settings
-from whichway.methods.stages import directions
 
 
 def bounds(pairs: Sequence[Pair], device: Device) -> np.ndarray:

@@ -37,7 +37,7 @@ def pair_seconds(pair: object) -> float:
     """Four terms and all their starts, once the shapes are compiled."""
     from whichway.engines.contract import Run
     from whichway.methods.gplvm import GPLVM
-    from whichway.methods.stages import analyse
+    from whichway.run.evaluator import analyse
 
     for _ in range(2):
         started = time.process_time()

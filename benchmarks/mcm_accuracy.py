@@ -11,6 +11,7 @@ import time
 from pathlib import Path
 
 import numpy as np
+from whichway.methods.stages import directions, prepare
 
 from whichway.data.pair import make_pair
 from whichway.datasets.formats import read_benchmark
@@ -20,7 +21,6 @@ from whichway.engines.contract import Run
 from whichway.evaluation.metrics import auc
 from whichway.methods.contract import Method
 from whichway.methods.registry import get_method
-from whichway.methods.stages import directions, prepare
 
 FORMATS = {"bci-default": "mooij", "sim": "mooij", "an": "tagasovska", "ls": "tagasovska"}
 

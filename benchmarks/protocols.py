@@ -24,7 +24,7 @@ from whichway.engines.gpflow.starts import draw_start
 from whichway.methods.contract import Method
 from whichway.methods.gplvm_protocols import CLOSED_FORM, STOCHASTIC, prepare_tensorflow
 from whichway.methods.registry import get_method
-from whichway.methods.stages import analyse
+from whichway.run.evaluator import analyse
 
 # The paper's starts take thousands of steps to recover from, so these begin nearer an optimum.
 GENTLE = {"inducing_points": 16, "kappa": [2, 10], "psi": [0.5, 2]}

@@ -15,7 +15,7 @@ import pandas as pd
 import pytest
 
 import whichway
-from whichway.api import commands, inputs, journal
+from whichway.api import commands, inputs, resume
 from whichway.cli import main
 from whichway.methods import registry
 
@@ -27,7 +27,7 @@ TRICKY = ["=1+1", "$a_b$", "<b>", "50%"]
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(journal, "default_folder", lambda: tmp_path / "screens")
+    monkeypatch.setattr(resume, "default_folder", lambda: tmp_path / "screens")
     FRAME.to_csv("four.csv", index=False)
     FRAME[["light", "growth"]].to_csv("two.csv", index=False)
 

@@ -16,6 +16,12 @@ class FitError(RuntimeError):
     """The input is valid, but the method could not give it a finite score."""
 
 
+def in_one_line(error: BaseException) -> str:
+    """Our own message, or another library's with the name of its class."""
+    ours = isinstance(error, InputError | FitError)
+    return " ".join((str(error) if ours else f"{type(error).__name__}: {error}").split())[:300]
+
+
 def unknown_name(kind: str, name: str, known: Iterable[str]) -> InputError:
     """The error for a mistyped `kind` of name, with the nearest of the `known` ones."""
     names = list(known)

@@ -2,13 +2,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from whichway.api import journal
+from whichway.api import resume
 
 
 @pytest.fixture(autouse=True)
 def records(tmp_path, monkeypatch):
     """A screen's records, kept apart from the user's own and from other tests'."""
-    monkeypatch.setattr(journal, "default_folder", lambda: tmp_path / "records")
+    monkeypatch.setattr(resume, "default_folder", lambda: tmp_path / "records")
     return tmp_path / "records"
 
 

@@ -14,7 +14,7 @@ from whichway.data.pair import make_pair
 from whichway.engines.contract import Run
 from whichway.methods.contract import Evidence, Method
 from whichway.methods.registry import get_method
-from whichway.methods.stages import analyse
+from whichway.run.evaluator import analyse
 
 ROWS = Method(name="rows", label="", assumes="", version=1, score=lambda pair, *_: len(pair))
 

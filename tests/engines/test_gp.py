@@ -8,7 +8,7 @@ from whichway.data.column import standardise
 from whichway.data.pair import make_pair
 from whichway.engines import gp
 from whichway.engines.contract import Run
-from whichway.methods.stages import analyse
+from whichway.run.evaluator import analyse
 
 CAUSES = {
     "normal": lambda rng, rows: rng.normal(size=rows),

@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 from sklearn.metrics import log_loss
 
-from whichway.decision.probability import Calibration
 from whichway.errors import InputError
 from whichway.evaluation import calibration
+from whichway.methods.auto.calibration import Calibration
 
 TRUE_MAP = Calibration(slope=0.7, scale=5.0)
 

@@ -9,9 +9,9 @@ import pytest
 from whichway import FitError, InputError
 from whichway.data.pair import make_pair
 from whichway.engines.contract import Fit, Run
-from whichway.methods import stages
 from whichway.methods.contract import Method
 from whichway.methods.registry import NAMES, get_method
+from whichway.run.evaluator import analyse
 
 ROWS = 160
 SMALL_MCM = {"bins": 16, "rounds": 8, "samples": 16}
@@ -44,7 +44,7 @@ def score(name, x, y):
     method = get_method(name).configured(SMALL_BUDGETS.get(name, {}))
     if not method.installed:
         pytest.skip(f"needs the {method.extra} extra")
-    return stages.analyse(method, make_pair(x, y), Run(seed=3)).evidence.score
+    return analyse(method, make_pair(x, y), Run(seed=3)).evidence.score
 
 
 @cache
@@ -82,7 +82,7 @@ def test_a_value_that_is_not_finite_becomes_an_error_that_names_the_term():
     fits = [Fit(1.0), Fit(math.nan)]
     broken = Method(name="broken", label="", assumes="", version=1, fit_directions=lambda *_: fits)
     with pytest.raises(FitError, match="no finite value for y->x"):
-        stages.analyse(broken, make_pair(X, Y), Run())
+        analyse(broken, make_pair(X, Y), Run())
 
 
 @pytest.mark.parametrize(

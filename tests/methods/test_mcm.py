@@ -5,7 +5,7 @@ from whichway.data.pair import make_pair
 from whichway.engines.contract import Run
 from whichway.errors import InputError
 from whichway.methods.mcm import MCM2
-from whichway.methods.stages import analyse
+from whichway.run.evaluator import analyse
 
 pytest.importorskip("nifty8")
 

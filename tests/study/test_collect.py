@@ -12,7 +12,7 @@ from whichway.study.shard import fit_shard
 
 def fit_and_collect(shard):
     recipe = shard.recipe
-    for stage in recipe.stages:
+    for stage in recipe.method.stages:
         fit_shard(replace(shard, stage=stage))
     dataset = {"label": "Set", "origin": {}, "archive": "set.npz", "weights": None, "not_run": ""}
     method = {"label": "M", "note": "", "time_limit": 60, "store": shard.folder}
@@ -46,13 +46,15 @@ def test_unusable_and_failed_pairs_stay_in_with_a_score_of_0(make_shard):
     pairs = [LabelledPair(name, *pair, 1) for name, pair in columns.items()]
     slow = write_archive(pairs, "set.npz")[1]
     shard = make_shard("gp")
-    shard.store.save(slow.digest, "marginals", Record(status="timeout", reason="Late", seconds=60))
+    shard.store(shard.recipe.method).save(
+        slow.digest, "marginals", Record(status="timeout", reason="Late", seconds=60)
+    )
 
     scores = fit_and_collect(shard)[0].scores
     assert list(scores["status"]) == ["failed", "timeout", "ok"]
     assert list(scores["score"] == 0) == [True, True, False]
     assert "constant" in scores["reason"][0]
-    assert shard.store.load(slow.digest, "forward") is None
+    assert shard.store(shard.recipe.method).load(slow.digest, "forward") is None
 
 
 def test_a_sample_of_rows_is_counted_and_footnoted(make_shard):

@@ -12,7 +12,9 @@ from whichway.study.shard import WorkerStoppedError, fit_shard
 
 
 def outcomes(shard):
-    records = [shard.store.load(entry.digest, shard.stage) for entry in shard.entries]
+    records = [
+        shard.store(shard.recipe.method).load(entry.digest, shard.stage) for entry in shard.entries
+    ]
     return [record and record.status for record in records]
 
 
@@ -33,7 +35,7 @@ def test_a_pair_that_fails_is_recorded_and_costs_no_other(make_shard, fault, sta
     shard = make_shard(body=f"if len(x) == 41: {fault}", time_limit=limit, batch=batch)
     fit_shard(shard)
     assert outcomes(shard) == ["ok", status, "ok", "ok"]
-    assert shard.store.load(shard.entries[1].digest, "score").reason == reason
+    assert shard.store(shard.recipe.method).load(shard.entries[1].digest, "score").reason == reason
     assert fit_shard(shard)["fitted"] == []
 
 
@@ -69,7 +71,9 @@ def test_a_method_can_import_a_module_beside_its_file(make_shard):
     Path("neighbour.py").write_text("ANSWER = 7")
     shard = make_shard(body="import neighbour; return neighbour.ANSWER")
     fit_shard(shard)
-    assert shard.store.load(shard.entries[0].digest, "score").evidence.score == 7
+    assert (
+        shard.store(shard.recipe.method).load(shard.entries[0].digest, "score").evidence.score == 7
+    )
 
 
 def test_a_longer_limit_retries_only_the_timeouts(make_shard):

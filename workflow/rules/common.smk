@@ -9,16 +9,15 @@ from snakemake.settings.types import DeploymentMethod
 from snakemake.utils import validate
 
 from whichway.errors import InputError
+from whichway.methods.contract import MARGINALS
 from whichway.render.paper.catalogue import FIGURES, TABLES
 from whichway.study import datasets
 from whichway.run.machine import find_device
 from whichway.study.plan import FETCHED, Plan, check_names
 from whichway.study.provenance import code_digest
-from whichway.run.recipe import MARGINALS
 from whichway.study.task import ARCHIVE, JOB
 
 MCM_FIGURE = "mcm-figure1"
-PLANNED = "results/{study}/.planned"
 TABLE_FORMATS = (".csv", ".md", ".tex", ".html")
 FIGURE_FORMATS = (".pdf", ".png")
 
@@ -34,6 +33,10 @@ except InputError as error:
 # The files in envs/ install this clone by these addresses, wherever the results go.
 os.environ.update(WHICHWAY_CLONE=plan.root.as_uri())
 CORE = plan.stack_file(None)
+
+if workflow.is_main_process:
+    for source in plan.sources:
+        datasets.forget_failed_fetch(FETCHED.format(source=source))
 
 
 wildcard_constraints:
@@ -65,7 +68,6 @@ def growing(amount):
 def study_files(name):
     entry, folder = config["studies"][name], f"results/{name}"
     return [
-        PLANNED.format(study=name),
         *multiext(f"{folder}/", "scores.csv", "ablation.csv", "study.json", "provenance.json"),
         *(f"{folder}/tables/{table}{end}" for table in entry["tables"] for end in TABLE_FORMATS),
         *(f"{folder}/figures/{item}{end}" for item in entry["figures"] for end in FIGURE_FORMATS),
@@ -86,18 +88,9 @@ def known_absences(study):
     return {folder: reason for folder, reason in found.items() if reason}
 
 
-def fetches(wildcards):
-    """Ancient, since another failed try is no reason to collect again; a new outcome is."""
-    return [
-        ancient(FETCHED.format(source=source.folder))
-        for source in sources_of(wildcards.study)
-        if source.folder not in known_absences(wildcards.study)
-    ]
-
-
-@cache  # Snakemake asks again after it has deleted the file that the answer comes from
-def fetch_attempt(folder):
-    return datasets.fetch_attempt(FETCHED.format(source=folder))
+def fetches(study):
+    folders = [source.folder for source in sources_of(study)]
+    return [FETCHED.format(source=each) for each in folders if each not in known_absences(study)]
 
 
 def fetch_failure(folder):
@@ -146,7 +139,7 @@ def shard_of(wildcards):
 def marginals_of(wildcards):
     task = task_of(wildcards)
     job = task.job(MARGINALS, wildcards.device, wildcards.number, wildcards.of)
-    return [job] if MARGINALS in task.recipe.stages else []
+    return [job] if MARGINALS in task.recipe.method.stages else []
 
 
 def finished(tasks):

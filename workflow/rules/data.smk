@@ -13,7 +13,6 @@ checkpoint fetch_source:
         runtime=growing(30),
     params:
         source=lambda wildcards: asdict(plan.sources[wildcards.source]),
-        attempt=lambda wildcards: fetch_attempt(wildcards.source),
     script:
         "../scripts/fetch.py"
 

@@ -37,21 +37,10 @@ use rule fit_marginals as fit_baseline with:
     priority: 0
 
 
-rule note_plan:
-    """Wake `collect`: Snakemake sees no change in a job whose checkpoint has never run."""
-    output:
-        touch(PLANNED),
-    localrule: True
-    params:
-        outline=lambda wildcards: plan.outline(wildcards.study, known_absences(wildcards.study)),
-        code=code_digest("decision"),
-
-
 rule collect:
     """Turn a study's fits into scores and verdicts, and record what they were made from."""
     input:
-        PLANNED,
-        fetches,
+        lambda wildcards: fetches(wildcards.study),
         fits_of_own_data,
         fits_of_fetched_data,
     output:
@@ -69,6 +58,6 @@ rule collect:
         runtime=growing(10),
     params:
         outline=lambda wildcards: plan.outline(wildcards.study, absences(wildcards.study)),
-        code=code_digest("decision"),
+        code=code_digest("methods"),
     script:
         "../scripts/collect.py"

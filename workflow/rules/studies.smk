@@ -5,6 +5,7 @@ for name in plan.studies:
             name
         input:
             study_files(name),
+            lambda wildcards, name=name: fetches(name),
 
     # With no output, so that committed copies never pass for a finished run.
     rule:

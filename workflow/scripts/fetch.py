@@ -4,4 +4,4 @@ from whichway.study.job import job_log
 
 with job_log(snakemake.log[0], capture=False):  # the progress bar is for the terminal
     source, access = Source(**snakemake.params.source), Access(snakemake.config)
-    fetch_source(source, access, snakemake.output.status, snakemake.params.attempt)
+    fetch_source(source, access, snakemake.output.status)

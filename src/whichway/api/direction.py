@@ -5,11 +5,10 @@ from typing import Any
 from whichway.api.inputs import checked_method, checked_run, pair_of, rows_to_use
 from whichway.api.result import Origin, Result
 from whichway.data.pair import Pair
-from whichway.decision.verdict import decide
 from whichway.engines.contract import Run
 from whichway.methods.contract import Method
-from whichway.methods.stages import analyse, direction_terms
 from whichway.render.result.axis import make_axis
+from whichway.run.evaluator import analyse
 
 
 def direction(x: Any, y: Any, method: str = "auto", seed: int = 0) -> Result:
@@ -31,11 +30,11 @@ def direction(x: Any, y: Any, method: str = "auto", seed: int = 0) -> Result:
 
 
 def judge(pair: Pair, method: Method, run: Run) -> Result:
-    """The one route from a pair to a result, for the function, the command and the screen."""
+    """The route from a pair to a result, for the function and the command."""
     given = rows_to_use(pair, method, run)
     analysis = analyse(method, given, run)
-    seen, evidence = analysis.pair, analysis.evidence
-    decision = decide(method.name, evidence)
+    seen, evidence, lead = analysis.pair, analysis.evidence, method.lead
+    assert evidence.verdict
     origin = Origin(
         method=method.name,
         seed=run.seed,
@@ -43,13 +42,13 @@ def judge(pair: Pair, method: Method, run: Run) -> Result:
         error=float(evidence.error),
         x=make_axis(given, seen),
         y=make_axis(given.swapped(), seen.swapped()),
-        fits=tuple(analysis.fits[term] for term in direction_terms(method) if method.density),
+        fits=tuple(analysis.fits[side[-1]] for side in lead.sides if lead.density),
     )
     return Result(
-        verdict=decision.verdict,
+        verdict=evidence.verdict,
         score=float(evidence.score),
-        probability=None if decision.probability is None else float(decision.probability),
+        probability=evidence.probability,
         terms={term: float(value) for term, value in evidence.terms.items()},
-        notes=[*seen.notes, *evidence.notes, *decision.notes],
+        notes=list(evidence.notes),
         _origin=origin,
     )

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from whichway.decision.verdict import Verdict
 from whichway.engines.contract import Fit
+from whichway.methods.contract import Verdict
 from whichway.methods.registry import get_method
 from whichway.render.result.axis import Axis
 from whichway.render.result.summary import Summary
@@ -66,7 +66,7 @@ class Result:
         from whichway.render.result.picture import draw
 
         origin = self._origin
-        density = get_method(origin.method).density
+        density = get_method(origin.method).lead.density
         densities = [partial(density, fit) for fit in origin.fits] if density else []
         return draw(self._summary(), origin.x, origin.y, densities)
 
@@ -85,4 +85,5 @@ class Result:
             seed=origin.seed,
             rows=origin.rows,
             error=origin.error,
+            sides=get_method(origin.method).lead.sides,
         )

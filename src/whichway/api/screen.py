@@ -8,20 +8,21 @@ from typing import Any
 
 import pandas as pd
 
-from whichway.api.direction import judge
-from whichway.api.inputs import checked_method, checked_run
-from whichway.api.journal import FIELDS, Journal
+from whichway.api.inputs import checked_method, checked_run, rows_to_use
 from whichway.api.outputs import FIGURE_SUFFIXES, check_output, writing
-from whichway.api.parallel import map_in_threads, sharing_marginals, worker_count
+from whichway.api.resume import Resumable
 from whichway.data.pair import make_pair
 from whichway.data.table.frame import from_frame
 from whichway.data.table.table import Table, TableColumn
 from whichway.engines.contract import Run
-from whichway.errors import FitError, InputError
+from whichway.errors import FitError, InputError, in_one_line
 from whichway.methods.contract import Method
 from whichway.render.result.summary import SCREEN_CAVEAT
+from whichway.run.evaluator import Evaluator
+from whichway.run.threads import map_in_threads, worker_count
 
 MAX_COLUMNS = 100  # 4,950 pairs, which already take hours
+_FIELDS = ("verdict", "score", "probability", "notes")
 _RANK = {"x->y": 0, "y->x": 0, "undecided": 1, "independent": 2, None: 3}
 
 
@@ -63,24 +64,22 @@ def screen_table(
     warn: Callable[[str], None] | None = None,
 ) -> pd.DataFrame:
     columns, problems = _usable(table)
-    journal = Journal(method, run)
-    journal.forget_old_records()
-    shared = sharing_marginals(method, run)
+    work = Resumable(Evaluator(method, run))
     pairs = list(combinations(columns, 2))
     workers = workers or worker_count(method)
-    rows = map_in_threads(lambda pair: _row(pair, shared, run, journal), pairs, workers)
+    rows = map_in_threads(lambda pair: _row(pair, method, run, work), pairs, workers)
     if all(row["verdict"] is None for row in rows):
         # If the data is at fault, this raises the InputError that says how.
         make_pair(columns[0].values, columns[1].values, (columns[0].name, columns[1].name))
         raise FitError("no pair could be judged; {x!r} and {y!r}: {notes}".format(**rows[0]))
-    if journal.failure:
-        problems.append(f"Finished pairs could not be saved for resuming: {journal.failure}")
+    if work.failure:
+        problems.append(f"Finished pairs could not be saved for resuming: {work.failure}")
     if warn:
         for problem in problems:
             warn(problem)
 
     rows.sort(key=lambda row: (_RANK[row["verdict"]], -abs(row["score"] or 0)))
-    ranked = pd.DataFrame(rows, columns=["x", "y", *FIELDS])
+    ranked = pd.DataFrame(rows, columns=["x", "y", *_FIELDS])
     ranked = ranked.astype({"score": float, "probability": float})
     of_columns = [note for column in columns for note in column.notes]
     if ignored := [repr(column.name) for column in table.columns if not column.numeric]:
@@ -118,18 +117,14 @@ def _usable(table: Table) -> tuple[list[TableColumn], list[str]]:
 
 
 def _row(
-    columns: Sequence[TableColumn], method: Method, run: Run, journal: Journal
+    columns: Sequence[TableColumn], method: Method, run: Run, work: Resumable
 ) -> dict[str, Any]:
     x, y = columns
+    cells: tuple[Any, ...]
     try:
         pair = make_pair(x.values, y.values, (x.name, y.name))
-        path = journal.path(pair)
-        record = journal.read(path)
-        if record is None:
-            found = judge(pair, method, run).to_dict()
-            record = {name: found[name] for name in FIELDS} | {"notes": " ".join(found["notes"])}
-            journal.write(path, record)
+        found = work.evidence(rows_to_use(pair, method, run))
+        cells = found.verdict, found.score, found.probability, " ".join(found.notes)
     except Exception as error:  # the boundary: whatever befalls one pair, the others go on
-        reason = str(error) if isinstance(error, InputError | FitError) else repr(error)
-        record = dict.fromkeys(FIELDS) | {"notes": f"Not judged: {reason}."}
-    return {"x": x.name, "y": y.name, **record}
+        cells = None, None, None, f"Not judged: {in_one_line(error)}."
+    return {"x": x.name, "y": y.name, **dict(zip(_FIELDS, cells, strict=True))}

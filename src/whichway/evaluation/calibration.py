@@ -14,10 +14,10 @@ from numpy.typing import ArrayLike
 from scipy.optimize import minimize
 
 from whichway.data.column import Array
-from whichway.decision.probability import FORMAT, Calibration, from_log_odds
 from whichway.errors import InputError
 from whichway.evaluation.margins import with_margins
 from whichway.evaluation.metrics import proportion
+from whichway.methods.auto.calibration import FORMAT, Calibration, from_log_odds
 from whichway.methods.registry import get_method
 
 METHOD, DATASET = "auto", "ce-tueb"
@@ -100,7 +100,7 @@ def real_rows(scores: pd.DataFrame, method: str = METHOD) -> pd.DataFrame:
 
 
 def refit(scores: pd.DataFrame) -> dict[str, Any]:
-    """The content of decision/calibration.json, from a study's scores."""
+    """The content of methods/auto/calibration.json, from a study's scores."""
     rows = real_rows(scores)
     if rows.empty or rows["failed"].all():
         raise InputError(f"the calibration needs scores of {METHOD!r} on {DATASET!r}; found none")

@@ -1,59 +1,35 @@
-"""What a method is, and what it hands back.
+"""What a method is, and what it hands back. Each shape of method has a type of its own:
 
-A method has one of three shapes, told apart by the functions that it gives:
+- `Scorer`: one function judges both directions (the baselines).
+- `Joint`: one term for each direction (the MCM).
+- `Factorised`: a marginal and a conditional term for each direction (the GPLVM).
+- `Ensemble`: other methods as its components, and a function that combines their evidence.
 
-- `score` alone: one number for both directions (the baselines).
-- `fit_directions`: the evidence of each direction, fitted apart (the MCM).
-- `fit_marginals` too: each column's evidence first, then each conditional's (the GPLVM).
-
-The fitting functions take and return lists, so that an engine may batch them on a GPU. An
-item's result must not depend on its neighbours. A module that defines a `Method` imports
-nothing heavier than NumPy at its top: the workflow and `whichway methods` import them all.
+A module that defines a method imports nothing heavier than NumPy at its top: the workflow and
+`whichway methods` import them all.
 """
 
 from __future__ import annotations
 
+import math
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from importlib.util import find_spec
-from typing import Any, Literal
-
-import numpy as np
+from typing import Any, Literal, Self
 
 from whichway.data.column import Array
 from whichway.data.pair import Pair
+from whichway.engines.contract import Fit, Run, Term
 from whichway.errors import InputError, NotInstalledError, unknown_name
 
-Device = Literal["cpu", "gpu"]
+Verdict = Literal["x->y", "y->x", "independent", "undecided"]
+Density = Callable[[Fit, Array, Array], Array]  # p(effect | cause), shape (causes, effects)
+Sides = tuple[tuple[str, ...], ...]  # the names of the terms of x -> y, and those of y -> x
 
-
-@dataclass(frozen=True)
-class Run:
-    """What a fit may depend on besides its data and its settings."""
-
-    seed: int = 0
-    device: Device = "cpu"
-
-
-@dataclass(frozen=True, eq=False)
-class Fit:
-    """The evidence of one marginal, one conditional, or one whole direction."""
-
-    value: float  # in nats; higher is better
-    error: float = 0.0  # its Monte Carlo standard error
-    converged: bool = True
-    notes: tuple[str, ...] = ()
-    arrays: Mapping[str, np.ndarray] = field(default_factory=dict)  # for warm starts and pictures
-
-
-@dataclass(frozen=True, eq=False)
-class Direction:
-    """The hypothesis that `cause` causes `effect`. Both are standardised."""
-
-    cause: Array
-    effect: Array
-    effect_marginal: Fit | None = None  # given when the method fits marginals
-    unwarped: tuple[Array, Array] | None = None  # cause and effect, as in `Pair.unwarped`
+# A pair's stages, in order. The workflow runs each as a job of its own.
+STAGES = MARGINALS, FORWARD, BACKWARD, SCORE = "marginals", "forward", "backward", "score"
+NOT_CONVERGED = "did not converge"  # in a note
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +41,21 @@ class Evidence:
     terms: Mapping[str, float] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
     diagnostics: Mapping[str, float] = field(default_factory=dict)  # further columns of scores.csv
+    verdict: Verdict | None = None  # from a method with rules of its own
+    probability: float | None = None  # of x -> y, given that one column causes the other
+
+    def decided(self) -> Evidence:
+        """With a verdict: the method's own, or else the sign of the score."""
+        if self.verdict:
+            return self
+        if abs(self.score) > self.error:
+            return replace(self, verdict="x->y" if self.score > 0 else "y->x")
+        note = (
+            f"The score is within its Monte Carlo error, {self.error:.2g}, of zero."
+            if self.score
+            else "The two directions have exactly the same score."
+        )
+        return replace(self, verdict="undecided", notes=(*self.notes, note))
 
 
 @dataclass(frozen=True)
@@ -73,24 +64,35 @@ class NoSettings:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Method:
+class Method(ABC):
     name: str
     label: str  # as printed in tables
     assumes: str  # one line for `whichway methods`
-    version: int  # raise it when results change: the workflow then refits
-    settings: Any = NoSettings()  # a frozen dataclass, passed to each function below
+    version: int | str  # raise it when results change: stored work is then done again
+    settings: Any = NoSettings()  # a frozen dataclass, passed to the method's functions
     max_rows: int | None = None  # above this, a seeded sample is used
     extra: str | None = None  # the optional dependency group that it needs,
     requires: tuple[str, ...] = ()  # and the modules which show that it is installed
     gpu: bool = False  # whether it can use one
 
-    prepare: Callable[[Pair, Any, Run], Pair] | None = None  # must treat both columns alike
-    score: Callable[[Pair, Any, Run], float | Evidence] | None = None
-    fit_marginals: Callable[[Sequence[Array], Any, Run], list[Fit]] | None = None
-    fit_directions: Callable[[Sequence[Direction], Any, Run], list[Fit]] | None = None
-    revise: Callable[[Evidence, Mapping[str, Fit]], Evidence] | None = None  # after the fits
-    # p(effect | cause) of one direction's fit at standardised values, shape (causes, effects)
-    density: Callable[[Fit, Array, Array], Array] | None = None
+    @property
+    @abstractmethod
+    def components(self) -> Mapping[str, Component]:
+        """The methods whose work is done and stored for this one."""
+
+    @abstractmethod
+    def combine(self, pair: Pair, found: Mapping[str, Evidence]) -> Evidence:
+        """From the evidence of each component. This is quick, and is never stored."""
+
+    @property
+    def lead(self) -> Component:
+        """The first component, whose rows, terms and picture a result shows."""
+        return next(iter(self.components.values()))
+
+    @property
+    def stages(self) -> tuple[str, ...]:
+        used = {stage for each in self.components.values() for stage in each.stages}
+        return tuple(stage for stage in STAGES if stage in used)
 
     @property
     def installed(self) -> bool:
@@ -107,7 +109,7 @@ class Method:
                 f"run {self.install_command} in a clone of whichway"
             )
 
-    def configured(self, changes: Mapping[str, Any]) -> Method:
+    def configured(self, changes: Mapping[str, Any]) -> Self:
         """This method with some settings changed. Every method has the setting `max_rows`."""
         known = [setting.name for setting in fields(self.settings)]
         own = {name: value for name, value in changes.items() if name != "max_rows"}
@@ -118,6 +120,106 @@ class Method:
             own[name] = _like(default, value, f"{self.name} setting {name!r}")
         settings = replace(self.settings, **own)
         return replace(self, settings=settings, max_rows=changes.get("max_rows", self.max_rows))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Component(Method):
+    """A method that does its own work, and so can also be a part of an `Ensemble`."""
+
+    # It must treat both columns alike, and say in the pair's notes what it did.
+    preprocess: Callable[[Pair, Any, Run], Pair] = lambda pair, settings, run: pair
+    density: Density | None = None  # of a direction's last term, at standardised values
+    sides: Sides = ()
+
+    @property
+    def components(self) -> Mapping[str, Component]:
+        return {self.name: self}
+
+    def combine(self, pair: Pair, found: Mapping[str, Evidence]) -> Evidence:
+        return found[self.name]
+
+    def prepare(self, pair: Pair, run: Run) -> Pair:
+        """The rows and values that the method will see."""
+        return self.preprocess(pair.sample(self.max_rows, run.seed), self.settings, run)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scorer(Component):
+    score: Callable[[Pair, Any, Run], Evidence]
+
+    @property
+    def stages(self) -> tuple[str, ...]:
+        return (SCORE,)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Bayesian(Component):
+    """Its score is a log Bayes factor: the terms of x -> y less those of y -> x."""
+
+    # It takes a list, so that a GPU can fit a batch. No fit may depend on its neighbours.
+    fit: Callable[[Sequence[Term], Any, Run], list[Fit]]
+
+    @abstractmethod
+    def terms(self, stage: str, pair: Pair, earlier: Mapping[str, Fit]) -> dict[str, Term]:
+        """The terms of one stage by name, given the fits of the marginals."""
+
+    def evidence(self, fits: Mapping[str, Fit]) -> Evidence:
+        terms = {term: float(fits[term].value) for side in self.sides for term in side}
+        forward, backward = (sum(terms[term] for term in side) for side in self.sides)
+        notes = [f"Term {term}: {note}" for term in terms for note in fits[term].notes]
+        notes += [
+            f"The fit of {each} {NOT_CONVERGED}." for each in terms if not fits[each].converged
+        ]
+        error = math.hypot(*(fits[term].error for term in terms))
+        return Evidence(forward - backward, error, terms, tuple(notes))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Joint(Bayesian):
+    """A term is the evidence of the effect and its cause together."""
+
+    sides: Sides = (("x->y",), ("y->x",))
+
+    @property
+    def stages(self) -> tuple[str, ...]:
+        return FORWARD, BACKWARD
+
+    def terms(self, stage: str, pair: Pair, earlier: Mapping[str, Fit]) -> dict[str, Term]:
+        x, y = pair.columns
+        return {"x->y": Term(y, x)} if stage == FORWARD else {"y->x": Term(x, y)}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Factorised(Bayesian):
+    sides: Sides = (("x", "y|x"), ("y", "x|y"))
+
+    @property
+    def stages(self) -> tuple[str, ...]:
+        return MARGINALS, FORWARD, BACKWARD
+
+    def terms(self, stage: str, pair: Pair, earlier: Mapping[str, Fit]) -> dict[str, Term]:
+        (x, y), given = pair.columns, pair.given
+        if stage == MARGINALS:
+            return {"x": Term(x, None, given), "y": Term(y, None, given)}
+        if stage == FORWARD:
+            return {"y|x": Term(y, x, given, earlier["y"])}
+        return {"x|y": Term(x, y, given, earlier["x"])}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Ensemble(Method):
+    """Each component's work is stored under its own version, so a new one refits no other."""
+
+    build: Callable[[Any], Mapping[str, Component]]  # the components, from the settings
+    rule: Callable[[Pair, Mapping[str, Evidence]], Evidence]
+
+    @property
+    def components(self) -> Mapping[str, Component]:
+        built = self.build(self.settings)
+        return {name: replace(each, max_rows=self.max_rows) for name, each in built.items()}
+
+    def combine(self, pair: Pair, found: Mapping[str, Evidence]) -> Evidence:
+        return self.rule(pair, found)
 
 
 def _like(default: Any, value: Any, what: str) -> Any:

@@ -1,4 +1,4 @@
-"""Everything that decides a fit besides its data. Fits with the same recipe are shared."""
+"""A method with its settings and seed, in plain values that a job can be handed."""
 
 import hashlib
 import inspect
@@ -15,14 +15,9 @@ from typing import Any
 from whichway.data.pair import Pair
 from whichway.engines.contract import Run
 from whichway.errors import FitError, InputError
-from whichway.methods.contract import Method
+from whichway.methods.contract import Evidence, Method, Scorer
 from whichway.methods.registry import get_method
-
-MARGINALS, FORWARD, BACKWARD, SCORE = "marginals", "forward", "backward", "score"
-
-
-def short_digest(value: Any) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:10]
+from whichway.run.store import method_key
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,30 +33,23 @@ class Recipe:
 
     @cached_property
     def key(self) -> str:
-        """The name of its folder of fits. Moving a method's file changes nothing."""
-        return f"{self.name}-{short_digest({**asdict(self), 'file': None})}"
+        """The name of its folder of jobs. Moving a method's file changes nothing."""
+        return method_key(self.method, self.seed)
 
     @cached_property
     def method(self) -> Method:
         """The method with these settings. A researcher's file is not run until it is needed."""
         if self.file is None:
             return get_method(self.name).configured({**self.settings, "max_rows": self.max_rows})
-        return Method(
+        return Scorer(
             name=self.name,
             label=self.name,
             assumes="",
-            version=0,
+            version=self.version,
             settings=self.settings,
             max_rows=self.max_rows,
             score=self._own_score,
         )
-
-    @property
-    def stages(self) -> tuple[str, ...]:
-        """The jobs that a pair goes through."""
-        if self.method.fit_directions is None:
-            return (SCORE,)
-        return (MARGINALS, FORWARD, BACKWARD) if self.method.fit_marginals else (FORWARD, BACKWARD)
 
     @cached_property
     def own_function(self) -> Callable[..., Any]:
@@ -85,11 +73,11 @@ class Recipe:
             ) from None
         return module.score
 
-    def _own_score(self, pair: Pair, settings: Mapping[str, Any], run: Run) -> float:
+    def _own_score(self, pair: Pair, settings: Mapping[str, Any], run: Run) -> Evidence:
         found = self.own_function(pair.x.copy(), pair.y.copy(), run.seed, **settings)
         if not isinstance(found, Real) and getattr(found, "shape", None) != ():
             raise FitError(f"{self.name} must return one number, not {found!r:.40}")
-        return float(found)
+        return Evidence(float(found))
 
 
 def _version_of(code: bytes) -> str:

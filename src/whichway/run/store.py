@@ -1,12 +1,14 @@
-"""Every finished fit, one small file for each pair and stage.
+"""Finished work of a study or a screen: one small file for each method, pair and stage.
 
-The files are not outputs of any rule, so Snakemake leaves them alone when a job is killed. They
-are found by the recipe and by the pair's values: no study, shard or device is part of a name.
+A record is found by the method's version, settings and seed, and by the pair's content. No study,
+shard or device is part of a name. The files are not outputs of any rule, so Snakemake leaves them
+alone when a job is killed.
 """
 
+import hashlib
 import json
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field, is_dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -15,9 +17,27 @@ import numpy as np
 from whichway.atomic import atomic_path
 from whichway.engines.contract import Fit
 from whichway.errors import InputError
-from whichway.methods.contract import Evidence
+from whichway.methods.contract import Evidence, Method
 
 FORMAT = 1
+
+
+def short_digest(value: Any) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:10]
+
+
+def method_key(method: Method, seed: int) -> str:
+    """The name of a method's folder: a digest of all that decides its work besides the data."""
+    settings: Any = method.settings
+    identity = {
+        "name": method.name,
+        "version": method.version,
+        "settings": asdict(settings) if is_dataclass(settings) else settings,  # type: ignore[arg-type]
+        "max_rows": method.max_rows,
+        "seed": seed,
+        "file": None,  # a part of format 1's digest
+    }
+    return f"{method.name}-{short_digest(identity)}"
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -36,7 +56,11 @@ class Record:
 
 @dataclass(frozen=True)
 class Store:
-    folder: Path  # of one recipe
+    folder: Path
+
+    @classmethod
+    def of(cls, root: str | Path, method: Method, seed: int) -> "Store":
+        return cls(Path(root) / method_key(method, seed))
 
     def save(self, digest: str, stage: str, record: Record) -> None:
         fits = {term: replace(fit, arrays={}) for term, fit in record.fits.items()}

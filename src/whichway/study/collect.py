@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -10,11 +11,9 @@ import pandas as pd
 
 from whichway.datasets.archive import Entry, read_archive
 from whichway.datasets.formats import read_pairmeta
-from whichway.decision.verdict import decide
-from whichway.errors import FitError, InputError
+from whichway.errors import InputError
 from whichway.evaluation.study import StudyScores
-from whichway.methods import stages
-from whichway.methods.contract import Evidence
+from whichway.run.evaluator import conclude
 from whichway.run.recipe import Recipe
 from whichway.run.store import Record, Store
 from whichway.study.provenance import provenance
@@ -31,11 +30,11 @@ def collect(outline: Mapping[str, Any]) -> tuple[StudyScores, dict[str, Any]]:
     rows, sampled = [], set()
     machines: dict[str, list[Any]] = {name: [] for name in methods}
     for dataset, method, first in outline["runs"]:
-        recipe, store = Recipe(**methods[method]["recipe"]), Store(Path(methods[method]["store"]))
+        recipe = Recipe(**methods[method]["recipe"])
         for entry in entries.get(dataset, [])[:first]:
-            records = load_records(entry, recipe, store)
+            records = load_records(entry, recipe, outline["stores"])
             rows.append({"dataset": dataset, **_row(entry, recipe, records)})
-            machines[method] += [record.machine for record in records if record.machine]
+            machines[method] += [each.machine for each in chain(*records.values()) if each.machine]
             if entry.pair and recipe.max_rows and len(entry.pair) > recipe.max_rows:
                 sampled.add(method)
     footnotes = {name: _footnote(entry, name in sampled) for name, entry in methods.items()}
@@ -50,20 +49,21 @@ def collect(outline: Mapping[str, Any]) -> tuple[StudyScores, dict[str, Any]]:
     return study, provenance(outline, entries, machines)
 
 
-def load_records(entry: Entry, recipe: Recipe, store: Store) -> list[Record]:
-    """A pair's record for each stage, up to the first that did not succeed."""
+def load_records(entry: Entry, recipe: Recipe, root: str) -> dict[str, list[Record]]:
+    """A pair's record for each component and stage, up to the first that did not succeed."""
     if entry.pair is None:
-        return [Record(status="failed", reason=entry.problem)]
-    records = []
-    for stage in recipe.stages:
-        if (record := store.load(entry.digest, stage)) is None:
-            raise InputError(
-                f"a fit of pair {entry.name!r} has been deleted; delete {store.folder / 'jobs'} "
-                "too, and run again"
-            )
-        records.append(record)
-        if record.status != "ok":
-            break
+        return {recipe.name: [Record(status="failed", reason=entry.problem)]}
+    records: dict[str, list[Record]] = {}
+    for name, method in recipe.method.components.items():
+        for stage in method.stages:
+            if (record := Store.of(root, method, recipe.seed).load(entry.digest, stage)) is None:
+                raise InputError(
+                    f"a fit of pair {entry.name!r} has been deleted; delete "
+                    f"{Path(root, recipe.key, 'jobs')} too, and run again"
+                )
+            records.setdefault(name, []).append(record)
+            if record.status != "ok":
+                return records
     return records
 
 
@@ -78,7 +78,8 @@ def _entries(dataset: Mapping[str, Any]) -> list[Entry]:
     return [replace(entry, weight=weights[entry.name]) for entry in entries]
 
 
-def _row(entry: Entry, recipe: Recipe, records: list[Record]) -> dict[str, Any]:
+def _row(entry: Entry, recipe: Recipe, found: Mapping[str, list[Record]]) -> dict[str, Any]:
+    records = list(chain(*found.values()))
     row = {
         "pair": entry.name,
         "method": recipe.name,
@@ -95,28 +96,19 @@ def _row(entry: Entry, recipe: Recipe, records: list[Record]) -> dict[str, Any]:
         "verdict": "",
         "notes": "",
     }
-    if row["status"] != "ok":
+    if entry.pair is None or row["status"] != "ok":
         return row
-    try:
-        evidence = _evidence(recipe, records)
-    except FitError as error:
-        return {**row, "status": "failed", "reason": str(error)}
-    decision = decide(recipe.name, evidence)
+    evidence = conclude(recipe.method, entry.pair, found)
     return {
         **evidence.diagnostics,
         **evidence.terms,
         **row,
         "score": evidence.score,
         "error": evidence.error,
-        "verdict": decision.verdict,
-        "probability": decision.probability,
-        "notes": " ".join((*records[0].notes, *evidence.notes, *decision.notes)),
+        "verdict": evidence.verdict,
+        "probability": evidence.probability,
+        "notes": " ".join(evidence.notes),
     }
-
-
-def _evidence(recipe: Recipe, records: list[Record]) -> Evidence:
-    fits = {term: fit for record in records for term, fit in record.fits.items()}
-    return records[0].evidence or stages.combine(recipe.method, fits)
 
 
 def _frame(rows: list[dict[str, Any]]) -> pd.DataFrame:

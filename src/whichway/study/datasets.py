@@ -15,7 +15,7 @@ from whichway.datasets.archive import write_archive
 from whichway.datasets.fetch import Source, UnavailableError, fetch
 from whichway.datasets.labelled import LabelledPair
 from whichway.errors import InputError
-from whichway.run.recipe import short_digest
+from whichway.run.store import short_digest
 from whichway.study.job import write_json
 
 log = logging.getLogger(__name__)
@@ -91,7 +91,7 @@ def expected_pairs(entry: Mapping[str, Any]) -> int:
     return pairs
 
 
-def fetch_source(source: Source, access: Access, status: str, attempt: int) -> None:
+def fetch_source(source: Source, access: Access, status: str) -> None:
     """Fetch into the folder of `status`, and write there why that failed, if it did."""
     reason = ""
     try:
@@ -99,19 +99,17 @@ def fetch_source(source: Source, access: Access, status: str, attempt: int) -> N
     except UnavailableError as error:
         reason = str(error)
         log.warning("Could not fetch %s: %s", source.folder, reason)
-    write_json(status, {"reason": reason, "attempt": attempt})
+    write_json(status, {"reason": reason})
 
 
 def fetch_failure(status: str | Path) -> str:
     return json.loads(Path(status).read_text())["reason"]
 
 
-def fetch_attempt(status: str | Path) -> int:
-    """A rule parameter that changes after each failure, so that every later run tries again."""
-    if not Path(status).exists():
-        return 1
-    last = json.loads(Path(status).read_text())
-    return last["attempt"] + bool(last["reason"])
+def forget_failed_fetch(status: str | Path) -> None:
+    """So that every run tries again."""
+    if Path(status).exists() and fetch_failure(status):
+        Path(status).unlink()
 
 
 def normalise(origin: Mapping[str, Any], folder: str | None, archive: str) -> None:

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 from whichway.atomic import atomic_path
 from whichway.datasets.archive import read_archive
 from whichway.engines.contract import Run
-from whichway.methods import stages
-from whichway.run.recipe import BACKWARD, FORWARD, Recipe
-from whichway.run.store import Store
+from whichway.run.evaluator import fits_of
+from whichway.run.recipe import Recipe
+from whichway.study.collect import load_records
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -29,14 +29,14 @@ def mcm_figure(scores: "pd.DataFrame", outline: Mapping[str, Any]) -> "Figure":
     entries = read_archive(outline["datasets"][row["dataset"]]["archive"])
     entry = next(entry for entry in entries if entry.name == row["pair"])
     method = outline["methods"][row["method"]]
-    recipe, store = Recipe(**method["recipe"]), Store(Path(method["store"]))
-    forward, backward = (store.load(entry.digest, stage) for stage in (FORWARD, BACKWARD))
-    assert entry.pair and forward and backward
-    pair = stages.prepare(recipe.method, entry.pair, Run(recipe.seed))
+    recipe = Recipe(**method["recipe"])
+    fits = fits_of(load_records(entry, recipe, outline["stores"])[recipe.name])
+    assert entry.pair
+    pair = recipe.method.lead.prepare(entry.pair, Run(recipe.seed))
     dataset = outline["datasets"][row["dataset"]]["label"]
     truth = {1: "x → y", -1: "y → x", 0: "neither"}[entry.truth]
     subject = f"{method['label']}, on pair {entry.name} of {dataset}. True direction: {truth}"
-    return draw(pair, forward.fits["x->y"], backward.fits["y->x"], subject)
+    return draw(pair, fits["x->y"], fits["y->x"], subject)
 
 
 def copy_reference(files: Sequence[str], study: str, results: Path = Path("results")) -> None:

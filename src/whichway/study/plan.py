@@ -8,9 +8,10 @@ from typing import Any
 from whichway.datasets.fetch import Source, explain, matches, read_digests
 from whichway.errors import InputError, unknown_name
 from whichway.methods.registry import NAMES
-from whichway.run.recipe import Recipe, make_recipe, short_digest
+from whichway.run.recipe import Recipe, make_recipe
+from whichway.run.store import short_digest
 from whichway.study.datasets import TYPICAL_ROWS, Access, expected_pairs, folder_digest, origin
-from whichway.study.task import ARCHIVE, STORE, Task
+from whichway.study.task import ARCHIVE, STORES, Task
 
 RAW = "results/data/raw/{source}"
 FETCHED = RAW + "/fetched.json"
@@ -119,14 +120,19 @@ class Plan:
                 "label": options.get("label", task.recipe.method.label),
                 "note": options.get("note", ""),
                 "time_limit": task.time_limit,
-                "store": STORE.format(recipe=task.recipe.key),
                 "recipe": asdict(task.recipe),
             }
             for task in study.tasks
             if (options := study.options[task.recipe.name])
         }
         runs = [[task.dataset, task.recipe.name, task.first] for task in study.tasks]
-        return {"study": name, "datasets": datasets, "methods": methods, "runs": runs}
+        return {
+            "study": name,
+            "datasets": datasets,
+            "methods": methods,
+            "runs": runs,
+            "stores": STORES,
+        }
 
     def _study(self, name: str, entry: Mapping[str, Any]) -> Study:
         if name in _FOLDERS:

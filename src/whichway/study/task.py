@@ -5,12 +5,14 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from whichway.engines.contract import Device
-from whichway.run.recipe import MARGINALS, Recipe, short_digest
+from whichway.methods.contract import MARGINALS, SCORE
+from whichway.run.recipe import Recipe
+from whichway.run.store import short_digest
 from whichway.study.shard import Shard
 
 ARCHIVE = "results/data/{dataset}.npz"
-STORE = "results/fits/{recipe}"
-JOB = STORE + "/jobs/{dataset}/{variant}/{stage}.{device}.{number}of{of}.json"
+STORES = "results/fits"
+JOB = STORES + "/{recipe}/jobs/{dataset}/{variant}/{stage}.{device}.{number}of{of}.json"
 
 _GPU_BATCH = 100  # fewer pairs than this leave a GPU mostly idle
 _SLOW_SECONDS = 60  # a slower pair is never batched: too much would be lost with a killed job
@@ -46,11 +48,11 @@ class Task:
 
     def jobs(self, device: Device) -> list[str]:
         """The outputs that stand for the finished task."""
-        device = device if self.recipe.method.gpu else "cpu"
-        count = self.shards(device)
+        method, count = self.recipe.method, self.shards(device if self.recipe.method.gpu else "cpu")
+        on_gpu = {stage for each in method.components.values() if each.gpu for stage in each.stages}
         return [
-            self.job(stage, device, number, count)
-            for stage in self.recipe.stages
+            self.job(stage, device if stage in on_gpu else "cpu", number, count)
+            for stage in method.stages
             if stage != MARGINALS
             for number in range(1, count + 1)
         ]
@@ -70,7 +72,7 @@ class Task:
             recipe=self.recipe,
             stage=stage,
             archive=ARCHIVE.format(dataset=self.dataset),
-            folder=STORE.format(recipe=self.recipe.key),
+            root=STORES,
             time_limit=self.time_limit,
             number=number,
             of=of,
@@ -87,8 +89,8 @@ class Task:
 
     @property
     def _stage_seconds(self) -> float:
-        return self.seconds / len(self.recipe.stages)
+        return self.seconds / len(self.recipe.method.lead.stages)
 
     def _is_batched(self, device: Device) -> bool:
-        takes_lists = self.recipe.method.fit_directions is not None
+        takes_lists = SCORE not in self.recipe.method.lead.stages
         return device == "gpu" and takes_lists and self.seconds < _SLOW_SECONDS

@@ -18,7 +18,7 @@ from whichway.engines.gpflow.stochastic import StochasticTrainer  # noqa: E402
 from whichway.errors import FitError  # noqa: E402
 from whichway.methods.contract import Run  # noqa: E402
 from whichway.methods.gplvm_protocols import CLOSED_FORM, STOCHASTIC  # noqa: E402
-from whichway.methods.stages import analyse, directions  # noqa: E402
+from whichway.run.evaluator import analyse  # noqa: E402
 
 SMALL = {"inducing_points": 8, "restarts": 1}
 CLOSED = CLOSED_FORM.configured({**SMALL, "adam_steps": 10, "bfgs_steps": 5})

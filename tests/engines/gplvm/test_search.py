@@ -15,7 +15,7 @@ from whichway.engines.gplvm.settings import Settings
 from whichway.engines.gplvm.solution import to_fit
 from whichway.engines.runtime import jax_session
 from whichway.methods.gplvm import GPLVM
-from whichway.methods.stages import analyse
+from whichway.run.evaluator import analyse
 
 ROWS = 300
 STANDARD_NORMAL = -0.5 * np.log(2 * np.pi * np.e)  # its log likelihood, for each row

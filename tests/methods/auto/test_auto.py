@@ -1,15 +1,15 @@
 import numpy as np
 import pytest
+from whichway.decision.verdict import decide
 from whichway.methods.auto.opinions import examine
 from whichway.methods.auto.score import PREFIX, UNDECIDED_BELOW, VOICES, pool
 
 from whichway.data.pair import make_pair
 from whichway.datasets.simulate import stress
-from whichway.decision.verdict import decide
 from whichway.engines.contract import Fit, Run
-from whichway.methods import stages
 from whichway.methods.auto.method import AUTO
 from whichway.methods.gplvm import GPLVM
+from whichway.run.evaluator import analyse
 
 RNG = np.random.default_rng(0)
 X, NOISE = RNG.normal(size=(2, 200))
@@ -110,9 +110,9 @@ def test_degenerate_pairs_have_finite_opinions(x, y):
     ids=["clean", "rounded", "log-normal", "outliers", "independent", "linear"],
 )
 def test_verdicts_with_the_real_engine(x, y, verdict):
-    assert decide("auto", stages.analyse(AUTO, make_pair(x, y), Run()).evidence).verdict == verdict
+    assert decide("auto", analyse(AUTO, make_pair(x, y), Run()).evidence).verdict == verdict
 
 
 def test_on_clean_columns_the_terms_are_the_gplvms():
-    own, other = (stages.analyse(each, make_pair(X, Y), Run()).evidence for each in (AUTO, GPLVM))
+    own, other = (analyse(each, make_pair(X, Y), Run()).evidence for each in (AUTO, GPLVM))
     assert own.terms == pytest.approx(other.terms, abs=0.5)

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 from scipy import stats
-from whichway.methods.auto.repairs import outliers, repair
 from whichway.methods.auto.ties import find_point_masses, spread
 
 from whichway.data.pair import make_pair
 from whichway.datasets.simulate import stress
+from whichway.methods.auto.preprocessing import outliers, repair
 from whichway.methods.auto.skew import fit_logarithm, l_skewness
 
 SPOILT = stress.generate(4, 200, seed=5)

@@ -4,7 +4,7 @@ import pytest
 from whichway.data.pair import make_pair
 from whichway.engines.contract import Run
 from whichway.methods.registry import get_method
-from whichway.methods.stages import analyse
+from whichway.run.evaluator import analyse
 
 
 @pytest.fixture

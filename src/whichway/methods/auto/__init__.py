@@ -1,1 +1,1 @@
-"""The recommended method: the GPLVM on repaired columns, with a second opinion."""
+"""The recommended method: the GPLVM on preprocessed columns, combined with other components."""

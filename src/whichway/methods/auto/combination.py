@@ -1,27 +1,26 @@
-"""Join the GPLVM's log Bayes factor and the second opinions in one score."""
+"""Join the GPLVM's log Bayes factor and the other components in one score and verdict."""
 
 import math
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
-from whichway.engines.contract import Fit
-from whichway.methods.contract import Evidence
+from whichway.data.pair import Pair
+from whichway.methods.auto.calibration import shipped
+from whichway.methods.contract import Evidence, Verdict
 
-PREFIX = "auto_"  # of the arrays in which a conditional's fit carries what `examine` found
 
-
-class Voice(NamedTuple):
-    weight: float
+class Weight(NamedTuple):
+    share: float
     typical: float  # the median size of its preference on the development set
 
 
 # Chosen on generated pairs (docs/auto.md), where nearby weights do as well. They sum to 1.
-VOICES = {
-    "gplvm": Voice(0.45, 5.5),
-    "hsic": Voice(0.3, 0.65),
-    "mutual_information": Voice(0.1, 0.34),
-    "regression_error": Voice(0.15, 0.17),
+WEIGHTS = {
+    "gplvm": Weight(0.45, 5.5),
+    "hsic": Weight(0.3, 0.65),
+    "mutual_information": Weight(0.1, 0.34),
+    "regression_error": Weight(0.15, 0.17),
 }
 UNDECIDED_BELOW = 0.5  # nats; the development set's smaller scores are right little more than half
 
@@ -31,33 +30,43 @@ _INDEPENDENCE_LEVEL = 0.02
 # Six tests look for a departure from a line with normal noise, each at this level: 3% in all.
 _GAUSSIAN_LEVEL, _ANDERSON_DARLING_AT_LEVEL = 0.005, 1.159
 
-_OVERRULED = "The second opinions outweigh the GPLVM, whose terms favour the other direction."
+_OVERRULED = "The other components outweigh the GPLVM, whose terms favour the other direction."
 
 
-def revise(evidence: Evidence, fits: Mapping[str, Fit]) -> Evidence:
-    forward, backward = (_found(fits[term]) for term in ("y|x", "x|y"))
-    terms = evidence.terms
+# The findings under which no direction can be told, in order of precedence.
+_NO_DIRECTION: dict[str, tuple[Verdict, str]] = {
+    "independent": (
+        "independent",
+        "Neither column helps to model the other, and a test on their ranks finds no dependence. "
+        "A weak one may still show in more rows.",
+    ),
+    "two_valued": ("undecided", "No direction is named when a column has only two values."),
+    "linear_gaussian": (
+        "undecided",
+        "The columns are related, but a straight line with normal noise fits them equally well "
+        "in both directions.",
+    ),
+}
+_TOO_CLOSE = f"The two directions are within {UNDECIDED_BELOW} nats: too close to call."
+
+
+def combine(pair: Pair, found: Mapping[str, Evidence]) -> Evidence:
+    evidence, facts = found["gplvm"], found["residuals"].diagnostics
+    terms, independence_p = evidence.terms, facts["independence_p"]
     gain = max(terms["y|x"] - terms["y"], terms["x|y"] - terms["x"])
-    preferences = {
-        name: evidence.score if name == "gplvm" else forward[name] - backward[name]
-        for name in VOICES
-    }
-    # The worse of the two directions, so that swapping the columns changes nothing.
-    independence_p, linearity_p, levels = (
-        min(forward[name], backward[name]) for name in ("independence_p", "linearity_p", "levels")
-    )
+    preferences = {name: evidence.score if name == "gplvm" else facts[name] for name in WEIGHTS}
     holds = {
-        "independent": gain < _MARGIN_NATS + _MARGIN_PER_ROW * forward["rows"]
+        "independent": gain < _MARGIN_NATS + _MARGIN_PER_ROW * facts["rows"]
         and independence_p > _INDEPENDENCE_LEVEL,
         "linear_gaussian": abs(evidence.score) < _MARGIN_NATS
-        and linearity_p > _GAUSSIAN_LEVEL
-        and max(forward["non_normality"], backward["non_normality"]) < _ANDERSON_DARLING_AT_LEVEL,
-        "two_valued": levels == 2,
+        and facts["linearity_p"] > _GAUSSIAN_LEVEL
+        and facts["non_normality"] < _ANDERSON_DARLING_AT_LEVEL,
+        "two_valued": facts["levels"] == 2,
     }
     score = pool(preferences)
     if any(holds.values()):
         # No direction can be told, so the score must not claim one. It keeps its sign and order.
-        score *= UNDECIDED_BELOW / (abs(score) + VOICES["gplvm"].typical)
+        score *= UNDECIDED_BELOW / (abs(score) + WEIGHTS["gplvm"].typical)
     overruled = abs(score) >= UNDECIDED_BELOW and score * evidence.score < 0
     diagnostics = {
         **{f"voice:{name}": preference for name, preference in preferences.items()},
@@ -65,26 +74,26 @@ def revise(evidence: Evidence, fits: Mapping[str, Fit]) -> Evidence:
         "independence_p": independence_p,
         **{name: float(held) for name, held in holds.items()},
     }
-    notes = evidence.notes + (_OVERRULED,) * overruled
-    return replace(evidence, score=score, notes=notes, diagnostics=diagnostics)
+    reasons = [reason for name, reason in _NO_DIRECTION.items() if holds[name]]
+    reasons += [("undecided", _TOO_CLOSE)] if abs(score) < UNDECIDED_BELOW else []
+    verdict, *why = reasons[0] if reasons else ("x->y" if score > 0 else "y->x",)
+    return replace(
+        evidence,
+        score=score,
+        notes=(*evidence.notes, *[_OVERRULED] * overruled, *why),
+        diagnostics=diagnostics,
+        verdict=cast(Verdict, verdict),
+        probability=float(shipped().probability(score)),
+    )
 
 
 def pool(preferences: Mapping[str, float]) -> float:
     """t · sinh(Σ weight · asinh(preference / typical)), for the GPLVM's typical size t.
 
-    asinh is linear for a faint voice and logarithmic for a loud one, so none can shout the others
-    down. If all are as loud as the GPLVM, the result is its log Bayes factor.
+    The components are averaged on an asinh scale, which limits the influence of any one.
     """
     mean = sum(
-        voice.weight * math.asinh(preferences[name] / voice.typical)
-        for name, voice in VOICES.items()
+        weight.share * math.asinh(preferences[name] / weight.typical)
+        for name, weight in WEIGHTS.items()
     )
-    return VOICES["gplvm"].typical * math.sinh(mean)
-
-
-def _found(fit: Fit) -> dict[str, float]:
-    return {
-        name.removeprefix(PREFIX): float(value)
-        for name, value in fit.arrays.items()
-        if name.startswith(PREFIX)
-    }
+    return WEIGHTS["gplvm"].typical * math.sinh(mean)

@@ -1,45 +1,46 @@
-"""`auto`: the GPLVM on repaired columns, with second opinions."""
+"""`auto`: its components, and the rule that combines them."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from whichway.data.pair import Pair
-from whichway.engines.contract import Fit, Run
+from whichway.engines.contract import Run
 from whichway.engines.gplvm.settings import Settings
-from whichway.methods import gplvm
-from whichway.methods.auto.repairs import repair
-from whichway.methods.auto.score import PREFIX, revise
+from whichway.methods.auto.combination import combine
+from whichway.methods.auto.preprocessing import preprocess
+from whichway.methods.contract import Component, Ensemble, Evidence, NoSettings, Scorer
+from whichway.methods.gplvm import GPLVM
 
-_OWN_VERSION = 2
-
-
-def prepare(pair: Pair, settings: Settings, run: Run) -> Pair:
-    return repair(pair, run.seed)
+_PREPROCESSING_VERSION = 2
+_COMBINATION_VERSION = 0  # raising it refits no component
 
 
-def fit_directions(directions: Sequence[Direction], settings: Settings, run: Run) -> list[Fit]:
-    from whichway.engines.runtime import jax_session
-    from whichway.methods.auto.opinions import examine
+def _examine(pair: Pair, settings: NoSettings, run: Run) -> Evidence:
+    from whichway.methods.auto.residuals import examine  # late, as it needs SciPy
 
-    with jax_session():  # for its one thread, which always sums in one order
-        opinions = [examine(direction, run.seed) for direction in directions]
-    return [
-        replace(fit, arrays={**fit.arrays, **{PREFIX + k: np.array(v) for k, v in found.items()}})
-        for fit, found in zip(
-            gplvm.fit_directions(directions, settings, run), opinions, strict=True
-        )
-    ]
+    return examine(pair, run.seed)
 
 
-AUTO = replace(
-    gplvm.GPLVM,
+def components(settings: Settings) -> dict[str, Component]:
+    return {
+        "gplvm": replace(
+            GPLVM,
+            name="auto",  # of the folder that holds these fits
+            version=int(GPLVM.version) + _PREPROCESSING_VERSION,
+            settings=settings,
+            preprocess=lambda pair, settings, run: preprocess(pair, run.seed),
+        ),
+        "residuals": Scorer(name="auto-residuals", label="", assumes="", version=0, score=_examine),
+    }
+
+
+AUTO = Ensemble(
     name="auto",
     label="Auto",
-    assumes="no hidden common cause; repairs ties, outliers and skew, and may find no direction",
-    version=_OWN_VERSION + gplvm.GPLVM.version,  # a change to the engine changes these results too
-    prepare=prepare,
-    fit_directions=fit_directions,
-    revise=revise,
+    assumes="no hidden common cause; copes with ties, outliers and skew, and may find no direction",
+    version=_COMBINATION_VERSION
+    + sum(int(each.version) for each in components(Settings()).values()),
+    settings=Settings(),
+    gpu=True,
+    build=components,
+    rule=combine,
 )

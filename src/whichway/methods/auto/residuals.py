@@ -1,22 +1,42 @@
-"""Second opinions on one direction. They rest on other assumptions, and so err on other pairs."""
+"""Components from a location-scale fit. They make other assumptions, and so err on other pairs."""
+
+import operator
+from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from whichway.data.column import Array, standardise
+from whichway.data.pair import Pair
 from whichway.methods.auto import measures
 from whichway.methods.auto.location_scale import LocationScale
-from whichway.methods.auto.repairs import untie
+from whichway.methods.auto.preprocessing import transformed, untie, without_outliers
 from whichway.methods.auto.skew import l_skewness
+from whichway.methods.contract import Evidence
 
 # The noise may act on the effect or on its logarithm. These place the origin of a mild and of a
 # strong logarithm beyond the short end of the effect, in distances from that end to the median.
 _LOG_OFFSETS = (1.0, 0.1)
 
 
-def examine(direction: Direction, seed: int) -> dict[str, float]:
-    """The opinions, each higher for a more plausible direction, then facts for the verdict."""
-    cause, effect = direction.cause, direction.effect
-    given = (direction.unwarped or (cause, effect))[1]
+def examine(pair: Pair, seed: int) -> Evidence:
+    """Each component's preference for x -> y, and the facts that the verdict needs."""
+    pair = without_outliers(pair)
+    x, y = (transformed(column, seed).standardised for column in pair.columns)
+    with threadpool_limits(1):  # one thread always sums in one order
+        forward, backward = (
+            _measure(x, y, pair.values[1], seed),
+            _measure(y, x, pair.values[0], seed),
+        )
+    # A fact is the worse of the two directions', so that swapping the columns changes nothing.
+    joins: dict[str, Any] = dict.fromkeys(forward, min) | {"non_normality": max}
+    joins |= dict.fromkeys(("hsic", "mutual_information", "regression_error"), operator.sub)
+    found = {name: float(join(forward[name], backward[name])) for name, join in joins.items()}
+    return Evidence(found["hsic"], diagnostics=found)
+
+
+def _measure(cause: Array, effect: Array, given: Array, seed: int) -> dict[str, float]:
+    """One direction. `given` is the effect in the user's units."""
     untied, scale = untie(given, seed)
     linear = standardise(untied)
     model = LocationScale(cause)

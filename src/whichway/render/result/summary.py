@@ -13,7 +13,6 @@ _CAVEAT = "A hidden common cause is not ruled out."
 _WIDTH = 88
 # The lowest probability that earns each word.
 _STRENGTHS = ((0.95, "strong"), (0.8, "moderate"), (0.0, "weak"))
-_SIDES = ((("x", "y|x"), ("y", "x|y")), (("x->y",), ("y->x",)))
 
 
 def printable(text: str) -> str:
@@ -51,6 +50,7 @@ class Summary:
     seed: int
     rows: int
     error: float
+    sides: tuple[tuple[str, ...], ...]  # the terms of x -> y and those of y -> x, if there are any
 
     @property
     def directed(self) -> bool:
@@ -59,11 +59,6 @@ class Summary:
     @property
     def hypotheses(self) -> tuple[str, str]:
         return in_words("x->y", *self.names), in_words("y->x", *self.names)
-
-    @property
-    def sides(self) -> tuple[tuple[str, ...], ...]:
-        """The terms of x -> y and those of y -> x; nothing if the method has none."""
-        return next((each for each in _SIDES if set(sum(each, ())) <= set(self.terms)), ())
 
     @property
     def chance(self) -> float | None:

@@ -7,7 +7,7 @@ import pandas as pd
 from whichway.evaluation.margins import with_margins
 from whichway.evaluation.metrics import auc, bootstrap
 from whichway.evaluation.study import StudyScores
-from whichway.methods.stages import NOT_CONVERGED
+from whichway.methods.contract import NOT_CONVERGED
 from whichway.render.paper.catalogue import TABLES
 from whichway.render.paper.notes import NOT_ASKED, dataset_label, in_order, method_label, notes_on
 from whichway.render.paper.tables.cells import BOOTSTRAP_NOTE, cell, counts, per_cent

@@ -1,49 +1,16 @@
-"""Judge many pairs at once: the threads, and the fits that they share."""
+"""Judge many pairs at once, on a thread for each core."""
 
 import os
 import sys
-import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from dataclasses import replace
-from functools import cache, lru_cache
 from importlib import import_module
 from typing import Any
 
-import numpy as np
 from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
-from whichway.data.column import Array
-from whichway.engines.contract import Fit, Run
 from whichway.methods.contract import Method
-
-_KEPT_MARGINALS = 512  # scattered gaps give each pair its own rows, and its own marginals
-
-
-def sharing_marginals(method: Method, run: Run) -> Method:
-    """The same method, but it fits a column once, however many pairs and threads ask for it."""
-    fit_marginals = method.fit_marginals
-    if fit_marginals is None:
-        return method
-    guard = threading.Lock()
-
-    @lru_cache(_KEPT_MARGINALS)
-    def entry(content: bytes) -> tuple[threading.Lock, Callable[[], Fit]]:
-        column = np.frombuffer(content).copy()
-        return threading.Lock(), cache(lambda: fit_marginals([column], method.settings, run)[0])
-
-    def fit_once(column: Array) -> Fit:
-        with guard:
-            lock, fit = entry(column.tobytes())
-        with lock:
-            return fit()
-
-    def shared(columns: Sequence[Array], settings: Any, run: Run) -> list[Fit]:
-        # Neighbouring pairs have their first column in common, so threads start on their second.
-        return [fit_once(column) for column in columns[::-1]][::-1]
-
-    return replace(method, fit_marginals=shared)
 
 
 def worker_count(method: Method) -> int:

@@ -3,9 +3,9 @@ from importlib.resources import files
 
 import numpy as np
 import pytest
-
-from whichway.decision.probability import FORMAT, shipped
 from whichway.decision.verdict import decide
+
+from whichway.methods.auto.calibration import FORMAT, shipped
 from whichway.methods.contract import Evidence
 
 

@@ -1,0 +1,84 @@
+"""Fit in a process apart: only so can compiled code be stopped at a time limit, or crash safely."""
+
+import json
+import os
+import resource
+import time
+from collections.abc import Mapping
+from dataclasses import asdict
+
+from loky import ProcessPoolExecutor
+from loky.process_executor import TerminatedWorkerError
+
+from whichway.data.pair import Pair
+from whichway.engines.contract import Device
+from whichway.run.recipe import Recipe
+from whichway.run.store import Record, Store
+from whichway.run.worker import Assignment, WorkerStoppedError, fit_pairs, get_ready
+
+# Our methods import and compile during their first pair, which the time limit should not punish.
+_LOADING_SECONDS = 120
+_IDLE_SECONDS = 60  # after which the process of a job that was killed ends by itself
+# These signals come from the method's own code. Any other comes from outside, and fails the job.
+_CRASHES = ("SIGSEGV", "SIGFPE", "SIGABRT")
+_THREADS = (
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "PJRT_NPROC",
+    "TF_NUM_INTRAOP_THREADS",
+    "TF_NUM_INTEROP_THREADS",
+)
+
+
+class FittingProcess:
+    """Started when it is first needed, and again after each loss."""
+
+    def __init__(self, recipe: Recipe, stage: str, device: Device, time_limit: float) -> None:
+        self.peak_memory_mb = 0
+        self._assignment = Assignment(json.dumps(asdict(recipe)), stage, device)
+        self._limit, self._loading = time_limit, 0 if recipe.file else _LOADING_SECONDS
+        self._pool: ProcessPoolExecutor | None = None
+
+    def fit(self, component: str, pairs: Mapping[str, Pair], store: Store) -> Record | None:
+        """Have these pairs fitted and stored. Returns the record of a timeout or a crash."""
+        pool = self._pool = self._pool or self._start()
+        loading = self._loading if pool.submit(get_ready, self._assignment).result() else 0
+        started = time.monotonic()
+        work = pool.submit(fit_pairs, self._assignment, component, pairs, store)
+        try:
+            self.peak_memory_mb = work.result(self._limit * len(pairs) + loading)
+        except TimeoutError:
+            self.close()
+            reason = f"stopped at the time limit of {self._limit:g} s"
+            return Record(status="timeout", reason=reason, seconds=self._limit)
+        except TerminatedWorkerError as error:
+            self.close()
+            return _crash(error, time.monotonic() - started)
+        return None
+
+    def close(self) -> None:
+        """Whatever the process has finished is stored already."""
+        if self._pool:
+            self._pool.shutdown(kill_workers=True)
+            self._pool = None
+
+    def _start(self) -> ProcessPoolExecutor:
+        environment = {"XLA_PYTHON_CLIENT_PREALLOCATE": "false", **os.environ}
+        environment |= dict.fromkeys(_THREADS, "1")
+        if self._assignment.device == "cpu":
+            environment["JAX_PLATFORMS"] = "cpu"  # or it would take memory on a GPU
+        return ProcessPoolExecutor(1, timeout=_IDLE_SECONDS, env=environment)
+
+
+def _crash(error: TerminatedWorkerError, seconds: float) -> Record:
+    # loky gives the signal or the exit status only in its message, as {SIGSEGV(-11)} or {EXIT(3)}.
+    cause = str(error).partition("{")[2].partition("(")[0] or "an unknown cause"
+    # Under `ulimit -v`, compiled code that is refused memory crashes in the same way.
+    limited = resource.getrlimit(resource.RLIMIT_AS)[0] != resource.RLIM_INFINITY
+    if cause not in _CRASHES or limited:
+        how = "exited" if cause == "EXIT" else f"was ended by {cause}"
+        raise WorkerStoppedError(
+            f"the fitting process {how}; its finished pairs are kept"
+        ) from None
+    return Record(status="failed", reason=f"crashed with {cause}", seconds=seconds)

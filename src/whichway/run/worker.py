@@ -1,0 +1,98 @@
+"""What the fitting process of a job does: one stage of one component, on a list of pairs."""
+
+import json
+import logging
+import os
+import resource
+import sys
+import time
+import traceback
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cache
+
+from whichway.data.pair import Pair
+from whichway.engines.contract import Device, Run
+from whichway.errors import InputError, NotInstalledError, in_one_line
+from whichway.methods.contract import MARGINALS, SCORE
+from whichway.run.evaluator import Evaluator
+from whichway.run.machine import describe_machine, find_device
+from whichway.run.recipe import Recipe
+from whichway.run.store import Record, Store
+
+
+class WorkerStoppedError(RuntimeError):
+    """The fitting process gave up for a reason that is no fault of the pair in hand."""
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """What a process is to do. It serves only one in its life."""
+
+    recipe: str  # as JSON
+    stage: str
+    device: Device
+
+
+def get_ready(assignment: Assignment) -> bool:
+    """Fail the job now for what would otherwise fail every pair. True in a new process."""
+    is_new = _evaluator.cache_info().currsize == 0
+    _evaluator(assignment)
+    return is_new
+
+
+@cache
+def _evaluator(assignment: Assignment) -> Evaluator:
+    stage, device = assignment.stage, assignment.device
+    os.dup2(2, 1)  # whatever a method prints goes to the log
+    sys.stdout = sys.stderr
+    logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%F %T")
+    logging.getLogger("whichway").setLevel(logging.INFO)
+    chosen = Recipe(**json.loads(assignment.recipe))
+    evaluator = Evaluator(chosen.method, Run(chosen.seed, device))
+    if chosen.file:
+        _ = chosen.own_function
+    if device == "gpu" and find_device() != "gpu":
+        raise InputError("device is gpu, but this job has no GPU or lacks the `cuda` extra")
+    if device == "gpu" and stage != SCORE:
+        from whichway.engines.runtime import jax_session
+
+        with jax_session("gpu"):  # fails if the driver does not suit JAX
+            pass
+    return evaluator
+
+
+def fit_pairs(
+    assignment: Assignment, component: str, pairs: Mapping[str, Pair], store: Store
+) -> int:
+    """Store a record under each pair's key; but if several fail together, store none.
+
+    Returns the peak memory so far, in megabytes.
+    """
+    evaluator, stage, device = _evaluator(assignment), assignment.stage, assignment.device
+    # A GPU works while the CPU waits, so its time is taken by the clock.
+    clock = time.perf_counter if device == "gpu" else time.process_time
+    started = clock()
+    try:
+        method = evaluator.components[component]
+        seen = [method.prepare(pair, evaluator.run) for pair in pairs.values()]
+        earlier = [(store.load(key, MARGINALS) or Record()).fits for key in pairs]
+        records = evaluator.run_stage(component, stage, seen, earlier)
+    except (Exception, SystemExit) as error:  # the one boundary: a method may raise anything
+        traceback.print_exc()
+        if len(pairs) == 1 and _is_the_machines(error):
+            raise WorkerStoppedError(in_one_line(error)) from None
+        records = [Record(status="failed", reason=in_one_line(error))] if len(pairs) == 1 else []
+    seconds, machine = (clock() - started) / len(pairs), describe_machine(device)
+    for key, record in zip(pairs, records, strict=False):
+        store.save(key, stage, replace(record, seconds=seconds, machine=machine))
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return peak // (2**20 if sys.platform == "darwin" else 2**10)
+
+
+def _is_the_machines(error: BaseException) -> bool:
+    """Whether another try, with more room or the right packages, could succeed."""
+    lacking = (OSError, MemoryError, ImportError, NotInstalledError)
+    # JAX, TensorFlow and torch each have their own class for this, known only by its message.
+    signs = ("resource_exhausted", "out of memory", "can't allocate memory", "no space left")
+    return isinstance(error, lacking) or any(sign in str(error).casefold() for sign in signs)
