@@ -1,4 +1,4 @@
-"""Measure `auto`, each of its voices, and plain `gplvm` on the same pairs, with their CPU times.
+"""Measure `auto`, its components, and plain `gplvm` on the same pairs, with their CPU times.
 
     python benchmarks/auto_accuracy.py development --workers 8
     python benchmarks/auto_accuracy.py ce-tueb --mirror DATA --out scores.csv
@@ -16,7 +16,6 @@ from typing import Any
 
 import auto_pairs
 import pandas as pd
-from whichway.decision.verdict import decide
 
 from whichway.atomic import write_text
 from whichway.data.pair import make_pair
@@ -54,7 +53,7 @@ def judge(pair: LabelledPair, method: str, max_rows: int | None) -> dict[str, An
     except (FitError, InputError) as error:
         return row | {"status": "failed", "reason": str(error), "score": 0.0}
     found = analysis.evidence
-    row |= {"score": found.score, "verdict": decide(method, found).verdict, **found.diagnostics}
+    row |= {"score": found.score, "verdict": found.verdict, **found.diagnostics}
     return row | {"rows": len(analysis.pair), "seconds": time.process_time() - started}
 
 
@@ -68,7 +67,7 @@ def report(scores: pd.DataFrame, mirror: Path | None) -> None:
 
     directed = scores[scores["truth"] != 0].set_index("pair")
     auto, gplvm = (directed[directed["method"] == method] for method in ("auto", "gplvm"))
-    margins = auto.filter(like="voice:").assign(auto=auto["score"], gplvm=gplvm["score"])
+    margins = auto.filter(like="component:").assign(auto=auto["score"], gplvm=gplvm["score"])
     margins = margins.fillna(0.0).mul(auto["truth"], axis=0)
     quality = {"AUC": margins.apply(auc), "accuracy": margins.apply(accuracy)}
     print((100 * pd.DataFrame(quality)).round(1))

@@ -9,28 +9,21 @@ from collections.abc import Sequence
 
 import jax
 import numpy as np
-from whichway.methods.stages import directions
 
 from whichway.data.pair import Pair, make_pair
 from whichway.datasets.simulate import gauss, multi, net
 from whichway.engines.contract import Device, Run
-from whichway.engines.gplvm import engine
-from whichway.engines.gplvm.settings import Settings
+from whichway.methods.gplvm import GPLVM
+from whichway.run.evaluator import Evaluator
 
 
 def bounds(pairs: Sequence[Pair], device: Device) -> np.ndarray:
     """L(x), L(y), L(y|x) and L(x|y) for each pair."""
-    run = Run(device=device)
-    fits = engine.fit_marginals([c for pair in pairs for c in (pair.x, pair.y)], Settings(), run)
-    problems = [
-        direction
-        for pair, x, y in zip(pairs, fits[::2], fits[1::2], strict=True)
-        for direction in directions(pair, {"x": x, "y": y})
-    ]
-    conditionals = engine.fit_conditionals(problems, Settings(), run)
-    return np.hstack(
-        [np.reshape([f.value for f in each], (-1, 2)) for each in (fits, conditionals)]
-    )
+    evaluator, fits = Evaluator(GPLVM, Run(device=device)), [{} for _ in pairs]
+    for stage in GPLVM.stages:
+        records = evaluator.run_stage(GPLVM.name, stage, pairs, fits)
+        fits = [{**earlier, **record.fits} for earlier, record in zip(fits, records, strict=True)]
+    return np.array([[each[term].value for term in ("x", "y", "y|x", "x|y")] for each in fits])
 
 
 def main() -> None:

@@ -11,25 +11,24 @@ import time
 from pathlib import Path
 
 import numpy as np
-from whichway.methods.stages import directions, prepare
 
 from whichway.data.pair import make_pair
 from whichway.datasets.formats import read_benchmark
 from whichway.datasets.labelled import LabelledPair
 from whichway.datasets.tuebingen import read_tuebingen
-from whichway.engines.contract import Run
+from whichway.engines.contract import Run, Term
 from whichway.evaluation.metrics import auc
-from whichway.methods.contract import Method
+from whichway.methods.contract import Joint
 from whichway.methods.registry import get_method
 
 FORMATS = {"bci-default": "mooij", "sim": "mooij", "an": "tagasovska", "ls": "tagasovska"}
 
 
-def measure(method: Method, pairs: list[LabelledPair], run: Run) -> str:
-    prepared = [prepare(method, make_pair(pair.x, pair.y), run) for pair in pairs]
-    both = [each for pair in prepared for each in directions(pair, {})]
+def measure(method: Joint, pairs: list[LabelledPair], run: Run) -> str:
+    prepared = [method.prepare(make_pair(pair.x, pair.y), run) for pair in pairs]
+    both = [Term(*pair.columns[::side]) for pair in prepared for side in (-1, 1)]
     started = time.perf_counter()
-    fits = method.fit_directions(both, method.settings, run)
+    fits = method.fit(both, method.settings, run)
     seconds = time.perf_counter() - started
 
     table = np.array([(f.value, f.error, f.converged, f.arrays["unsolved"]) for f in fits])

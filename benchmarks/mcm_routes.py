@@ -11,7 +11,7 @@ import time
 
 from whichway.data.pair import make_pair
 from whichway.datasets.simulate import bci
-from whichway.engines.contract import Run
+from whichway.engines.contract import Run, Term
 from whichway.methods.registry import get_method
 
 
@@ -33,7 +33,7 @@ def main() -> None:
     for label, changes in routes.items():
         method = get_method(options.method).configured({"samples": options.samples, **changes})
         started = time.process_time()
-        [fit] = method.fit_directions([Direction(pair.x, pair.y)], method.settings, Run())
+        [fit] = method.fit([Term(*pair.columns[::-1])], method.settings, Run())
         seconds[label] = time.process_time() - started
         print(
             f"{label:18} {seconds[label]:7.2f} s  ELBO {fit.value:.1f} ± {fit.error:.1f}  "

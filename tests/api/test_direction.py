@@ -12,14 +12,14 @@ from whichway.api import inputs
 from whichway.api.direction import judge
 from whichway.data.pair import make_pair
 from whichway.engines.contract import Run
-from whichway.methods.contract import Evidence, Method
+from whichway.methods.contract import Evidence, Scorer
 from whichway.methods.registry import get_method
 from whichway.run.evaluator import analyse
 
-ROWS = Method(name="rows", label="", assumes="", version=1, score=lambda pair, *_: len(pair))
+ROWS = Scorer(name="rows", label="", assumes="", version=1, score=lambda p, *_: Evidence(len(p)))
 
 
-def test_lists_arrays_and_series_give_the_score_of_the_stages(frame):
+def test_lists_arrays_and_series_give_the_score_of_the_evaluator(frame):
     x, y = frame.dose, frame.response
     expected = analyse(get_method("cdci"), make_pair(x, y), Run(3)).evidence.score
     for given in [(x, y), (list(x), tuple(y)), (x.to_numpy(), y), (frame[["dose"]], y)]:

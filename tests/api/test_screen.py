@@ -12,7 +12,7 @@ from whichway.api.screen import screen_table
 from whichway.data.table.frame import from_frame
 from whichway.engines.contract import Fit, Run
 from whichway.errors import FitError
-from whichway.methods.contract import Method
+from whichway.methods.contract import Factorised
 from whichway.methods.registry import get_method
 
 
@@ -20,26 +20,30 @@ class Counter:
     """A method in the GPLVM's shape that counts its fits, and can be stopped part-way."""
 
     def __init__(self, stop_after=None, error=KeyboardInterrupt):
-        self.marginals, self.pairs, self.stop_after, self.error = [], [], stop_after, error
-        self.method = Method(
+        self.marginals, self._conditionals = [], []
+        self.stop_after, self.error = stop_after, error
+        self.method = Factorised(
             name="counter",
             label="",
             assumes="",
             version=1,
-            fit_marginals=self.fit_marginals,
-            fit_directions=self.fit_directions,
+            fit=self.fit,
         )
 
-    def fit_marginals(self, columns, settings, run):
-        self.marginals += columns
-        time.sleep(0.002)  # lets another thread ask for the same column meanwhile
-        return [Fit(float(np.mean(column**3))) for column in columns]
-
-    def fit_directions(self, directions, settings, run):
+    def fit(self, terms, settings, run):
+        targets = [term.target.standardised for term in terms]
+        if terms[0].cause is None:
+            self.marginals += targets
+            time.sleep(0.002)  # lets another thread ask for the same column meanwhile
+            return [Fit(float(np.mean(target**3))) for target in targets]
         if self.stop_after is not None and len(self.pairs) >= self.stop_after:
             raise self.error("no fit")
-        self.pairs.append(threading.get_ident())
-        return [Fit(float(np.mean(each.cause**2 * each.effect))) for each in directions]
+        self._conditionals.append(threading.get_ident())
+        return [Fit(float(np.mean(terms[0].cause.standardised ** 2 * targets[0])))]
+
+    @property
+    def pairs(self):
+        return self._conditionals[1::2]
 
     def screen(self, frame, workers=1, seed=0, **changes):
         method = replace(self.method, **changes)
@@ -102,7 +106,7 @@ def test_records_of_other_settings_are_not_reused(frame, change):
 def test_one_changed_cell_refits_its_column_and_a_damaged_record_its_pair(frame, records):
     counter = Counter()
     counter.screen(frame)
-    next(records.iterdir()).write_text('{"verdict": "x->')
+    next(records.rglob("*.npz")).write_text('{"verdict": "x->')
     counter.screen(frame)
     assert len(counter.pairs) == 6 + 1
     frame.loc[5, "age"] = np.nextafter(frame.age[5], 0)
@@ -111,14 +115,14 @@ def test_one_changed_cell_refits_its_column_and_a_damaged_record_its_pair(frame,
 
 
 def test_only_old_records_are_removed(frame, records):
-    records.mkdir()
-    old, other = records / f"{'0' * 64}.json", records / "mine.json"
+    (records / "m/pairs").mkdir(parents=True)
+    old, other = records / "m/pairs/0.result.npz", records / "m/pairs/mine.npz"
     for path in (old, other):
         path.touch()
         os.utime(path, (0, 0))
     Counter().screen(frame)
     assert not old.exists()
-    assert len(list(records.iterdir())) == 6 + 1
+    assert len(list(records.rglob("*.npz"))) == 6 + 1
 
 
 def test_a_screen_goes_on_when_it_cannot_keep_records(frame, records):

@@ -8,6 +8,7 @@ from whichway.data.column import standardise
 from whichway.data.pair import make_pair
 from whichway.engines import gp
 from whichway.engines.contract import Run
+from whichway.methods.gp import GP
 from whichway.run.evaluator import analyse
 
 CAUSES = {
@@ -113,7 +114,7 @@ def test_density_is_the_exact_predictive():
 
 def test_additive_noise_is_oriented_and_marginals_are_gaussian():
     pair = make_pair(*additive(rows=200))
-    evidence = analyse(gp.GP, pair, Run()).evidence
+    evidence = analyse(GP, pair, Run()).evidence
     assert evidence.score > 10
     assert evidence.terms["x"] == pytest.approx(norm.logpdf(pair.x).sum())
 
@@ -122,5 +123,5 @@ def test_additive_noise_is_oriented_and_marginals_are_gaussian():
 def test_real_additive_noise_pairs(mirror, number):
     table = pd.read_csv(mirror / "an" / f"pair_{number}.txt", index_col=0)
     first_is_cause = np.loadtxt(mirror / "an" / "pairs_gt.txt")[number - 1] == 1
-    score = analyse(gp.GP, make_pair(*table.to_numpy().T), Run()).evidence.score
+    score = analyse(GP, make_pair(*table.to_numpy().T), Run()).evidence.score
     assert (score > 0) == first_is_cause

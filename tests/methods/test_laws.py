@@ -9,7 +9,7 @@ import pytest
 from whichway import FitError, InputError
 from whichway.data.pair import make_pair
 from whichway.engines.contract import Fit, Run
-from whichway.methods.contract import Method
+from whichway.methods.contract import Joint
 from whichway.methods.registry import NAMES, get_method
 from whichway.run.evaluator import analyse
 
@@ -79,8 +79,8 @@ def test_each_method_bears_the_name_it_is_registered_by():
 
 
 def test_a_value_that_is_not_finite_becomes_an_error_that_names_the_term():
-    fits = [Fit(1.0), Fit(math.nan)]
-    broken = Method(name="broken", label="", assumes="", version=1, fit_directions=lambda *_: fits)
+    fits = iter([Fit(1.0), Fit(math.nan)])
+    broken = Joint(name="broken", label="", assumes="", version=1, fit=lambda *_: [next(fits)])
     with pytest.raises(FitError, match="no finite value for y->x"):
         analyse(broken, make_pair(X, Y), Run())
 

@@ -5,6 +5,9 @@ import pytest
 import whichway
 from whichway.datasets.archive import write_archive
 from whichway.datasets.labelled import LabelledPair
+from whichway.methods.auto.method import AUTO, components
+from whichway.methods.registry import get_method
+from whichway.run import recipe as recipe_module
 from whichway.run.store import Record
 from whichway.study.collect import collect
 from whichway.study.shard import fit_shard
@@ -15,12 +18,13 @@ def fit_and_collect(shard):
     for stage in recipe.method.stages:
         fit_shard(replace(shard, stage=stage))
     dataset = {"label": "Set", "origin": {}, "archive": "set.npz", "weights": None, "not_run": ""}
-    method = {"label": "M", "note": "", "time_limit": 60, "store": shard.folder}
+    method = {"label": "M", "note": "", "time_limit": 60}
     return collect(
         {
             "study": "test",
             "datasets": {"set": dataset},
             "methods": {recipe.name: {**method, "recipe": asdict(recipe)}},
+            "stores": shard.root,
             "runs": [["set", recipe.name, shard.first]],
         }
     )
@@ -38,6 +42,22 @@ def test_the_stages_as_jobs_give_the_result_of_direction(make_shard, name, batch
         assert row["notes"] == " ".join(result.notes)
         assert result.probability is None or row["probability"] == result.probability
     assert provenance["devices"] == ["cpu"]
+
+
+def test_a_new_component_of_auto_refits_no_gplvm(make_shard, monkeypatch):
+    shard = make_shard("auto", first=1)
+    fit_and_collect(shard)
+    another = replace(get_method("cdci"), name="another")
+    wider = replace(AUTO, version=99, build=lambda s: {**components(s), "another": another})
+    monkeypatch.setattr(recipe_module, "get_method", lambda name: wider)
+    shard = make_shard("auto", first=1)
+    pending = {
+        name
+        for name, method in shard.recipe.method.components.items()
+        for stage in method.stages
+        if replace(shard, stage=stage).is_pending(method, shard.entries[0])
+    }
+    assert pending == {"another"}
 
 
 def test_unusable_and_failed_pairs_stay_in_with_a_score_of_0(make_shard):

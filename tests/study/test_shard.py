@@ -8,7 +8,8 @@ import pytest
 
 from whichway.errors import InputError
 from whichway.run.recipe import make_recipe
-from whichway.study.shard import WorkerStoppedError, fit_shard
+from whichway.run.worker import WorkerStoppedError
+from whichway.study.shard import fit_shard
 
 
 def outcomes(shard):

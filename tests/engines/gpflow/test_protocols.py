@@ -16,7 +16,7 @@ from whichway.engines.gpflow.closed_form import ClosedFormTrainer  # noqa: E402
 from whichway.engines.gpflow.models import ClosedFormGPLVM  # noqa: E402
 from whichway.engines.gpflow.stochastic import StochasticTrainer  # noqa: E402
 from whichway.errors import FitError  # noqa: E402
-from whichway.methods.contract import Run  # noqa: E402
+from whichway.methods.contract import Run, Term  # noqa: E402
 from whichway.methods.gplvm_protocols import CLOSED_FORM, STOCHASTIC  # noqa: E402
 from whichway.run.evaluator import analyse  # noqa: E402
 
@@ -34,7 +34,7 @@ def wave(rows=40):
 
 def conditional(method, pair, seed=0, **changes):
     method = method.configured(changes)
-    return method.fit_directions(directions(pair, {})[:1], method.settings, Run(seed))[0]
+    return method.fit([Term(*pair.columns[::-1])], method.settings, Run(seed))[0]
 
 
 def steps_taken(monkeypatch, method, **changes):
@@ -188,7 +188,7 @@ def test_the_stated_error_is_the_spread_of_the_final_bound():
 def test_jitter_and_noise_floor_reach_the_model():
     method = CLOSED.configured({"jitter": 0.01, "noise_floor": 0.5, "kappa": [1, 1.4]})
     pair = wave()
-    fit = method.fit_marginals([pair.x], method.settings, Run())[0]
+    fit = method.fit([Term(pair.columns[0])], method.settings, Run())[0]
     model = restarts.get_trainer(ClosedFormTrainer, False, method.settings).model
     assert model.likelihood.variance_lower_bound == 0.5
     assert fit.value != pytest.approx(float(model.elbo()), rel=1e-6)

@@ -3,10 +3,10 @@ import pandas as pd
 import pytest
 from scipy.stats import norm
 
-from whichway.data.column import standardise
+from whichway.data.column import Column
 from whichway.data.pair import make_pair
 from whichway.datasets.formats import read_benchmark
-from whichway.engines.contract import Fit, Run
+from whichway.engines.contract import Fit, Run, Term
 from whichway.engines.gplvm import engine
 from whichway.engines.gplvm.core.model import Hyper
 from whichway.engines.gplvm.rows import knots, marginal_rows
@@ -58,7 +58,7 @@ def test_a_bimodal_marginal_is_below_the_truth_and_nearer_to_it_than_to_a_normal
     rng = np.random.default_rng(0)
     column = rng.choice([-1, 1], 1000) + 0.4 * rng.normal(size=1000)
     true = np.log(norm.pdf(column[:, None], [-1, 1], 0.4).mean(axis=1) * column.std()).sum()
-    (fit,) = GPLVM.fit_marginals([standardise(column)], Settings(), Run())
+    (fit,) = GPLVM.fit([Term(Column("x", column))], Settings(), Run())
     assert (true + 1000 * STANDARD_NORMAL) / 2 < fit.value < true
 
 

@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
-from whichway.decision.verdict import decide
-from whichway.methods.auto.opinions import examine
-from whichway.methods.auto.score import PREFIX, UNDECIDED_BELOW, VOICES, pool
 
 from whichway.data.pair import make_pair
 from whichway.datasets.simulate import stress
 from whichway.engines.contract import Fit, Run
+from whichway.methods.auto.combination import UNDECIDED_BELOW, WEIGHTS, combine, pool
 from whichway.methods.auto.method import AUTO
+from whichway.methods.auto.residuals import examine
+from whichway.methods.contract import Evidence
 from whichway.methods.gplvm import GPLVM
 from whichway.run.evaluator import analyse
 
@@ -20,25 +20,24 @@ def with_terms(x, y, *, factor=0.0, gain=0.0):
     """Auto's evidence when the GPLVM is taken to give this log Bayes factor and gain."""
     fits = {"x": Fit(0.0), "y": Fit(0.0)}
     values = {"y|x": gain + min(factor, 0), "x|y": gain - max(factor, 0)}
-    directions = stages.directions(stages.prepare(AUTO, make_pair(x, y), Run()), fits)
-    for (term, value), direction in zip(values.items(), directions, strict=True):
-        fits[term] = Fit(value, arrays={PREFIX + k: v for k, v in examine(direction, 0).items()})
-    return stages.combine(AUTO, fits)
+    fits |= {term: Fit(value) for term, value in values.items()}
+    pair = make_pair(x, y)
+    return combine(pair, {"gplvm": GPLVM.evidence(fits), "residuals": examine(pair, 0)})
 
 
-def test_the_score_is_the_bayes_factor_when_every_voice_is_as_loud():
-    loudness = 40 / VOICES["gplvm"].typical
-    assert pool({name: loudness * v.typical for name, v in VOICES.items()}) == pytest.approx(40)
+def test_the_score_is_the_bayes_factor_when_every_component_is_as_large():
+    size = 40 / WEIGHTS["gplvm"].typical
+    assert pool({name: size * v.typical for name, v in WEIGHTS.items()}) == pytest.approx(40)
 
 
-def test_each_opinion_finds_most_clean_directions():
+def test_each_component_finds_most_clean_directions():
     pairs = [pair for pair in stress.generate(20, 300, seed=9) if pair.group == "clean"]
     found = [(with_terms(pair.x, pair.y, gain=100).diagnostics, pair.truth) for pair in pairs]
-    for name in set(VOICES) - {"gplvm"}:
-        assert sum(voices[f"voice:{name}"] * truth > 0 for voices, truth in found) >= 16, name
+    for name in set(WEIGHTS) - {"gplvm"}:
+        assert sum(each[f"component:{name}"] * truth > 0 for each, truth in found) >= 16, name
 
 
-def test_swapping_and_units_leave_the_opinions_exact():
+def test_swapping_and_units_leave_the_components_exact():
     x, y = np.round(np.exp(X), 1), np.maximum(Y, -0.5)
     plain = with_terms(x, y, factor=3, gain=100)
     assert with_terms(5 * y - 2, x / 9 + 1, factor=-3, gain=100).score == -plain.score
@@ -60,11 +59,29 @@ def test_a_note_says_when_the_gplvm_is_overruled():
 )
 def test_no_direction_is_a_verdict_that_score_and_probability_bear_out(y, gain, verdict, words):
     evidence = with_terms(X, y, factor=9, gain=gain)
-    decision = decide("auto", evidence)
-    assert decision.verdict == verdict
-    assert words in decision.notes[0]
+    assert evidence.verdict == verdict
+    assert words in evidence.notes[0]
     assert abs(evidence.score) < UNDECIDED_BELOW
-    assert decision.probability == pytest.approx(0.5, abs=0.06)
+    assert evidence.probability == pytest.approx(0.5, abs=0.06)
+
+
+def test_the_probability_rises_is_symmetric_and_agrees_with_the_verdict():
+    x, noise = np.random.default_rng(1).random((2, 100))
+    facts = {**examine(make_pair(x, x + noise), 0).diagnostics, "non_normality": 9}
+    residuals = Evidence(0, diagnostics=facts | dict.fromkeys(WEIGHTS, 0))
+    terms = {"x": 0, "y": 0, "y|x": 100, "x|y": 100}
+    found = [
+        combine(None, {"gplvm": Evidence(score, terms=terms), "residuals": residuals})
+        for score in np.sinh(np.linspace(-10, 10, 201))
+    ]
+    chances = np.array([each.probability for each in found])
+    assert np.all(np.diff(chances) > 0)
+    np.testing.assert_allclose(chances + chances[::-1], 1)
+    verdicts = np.array([each.verdict for each in found])
+    close = chances[verdicts == "undecided"]
+    assert chances[verdicts == "y->x"].max() < close.min() < 0.5
+    assert chances[verdicts == "x->y"].min() > close.max() > 0.5
+    assert all(bool(each.notes) == (each.verdict == "undecided") for each in found)
 
 
 def test_either_the_evidence_or_the_ranks_can_show_dependence():
@@ -74,7 +91,7 @@ def test_either_the_evidence_or_the_ranks_can_show_dependence():
 
 def test_a_line_with_other_noise_has_a_direction():
     x, noise = np.random.default_rng(1).random((2, 400))
-    assert decide("auto", with_terms(x, x + noise, gain=100)).verdict == "x->y"
+    assert with_terms(x, x + noise, gain=100).verdict == "x->y"
 
 
 @pytest.mark.parametrize(
@@ -93,7 +110,7 @@ def test_a_line_with_other_noise_has_a_direction():
     ],
 )
 @pytest.mark.filterwarnings("error")
-def test_degenerate_pairs_have_finite_opinions(x, y):
+def test_degenerate_pairs_have_finite_components(x, y):
     assert np.isfinite(list(with_terms(x, y).diagnostics.values())).all()
 
 
@@ -110,7 +127,7 @@ def test_degenerate_pairs_have_finite_opinions(x, y):
     ids=["clean", "rounded", "log-normal", "outliers", "independent", "linear"],
 )
 def test_verdicts_with_the_real_engine(x, y, verdict):
-    assert decide("auto", analyse(AUTO, make_pair(x, y), Run()).evidence).verdict == verdict
+    assert analyse(AUTO, make_pair(x, y), Run()).evidence.verdict == verdict
 
 
 def test_on_clean_columns_the_terms_are_the_gplvms():

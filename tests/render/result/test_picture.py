@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
+from whichway.data.column import Column
 from whichway.data.pair import Pair, make_pair
 from whichway.render.result import heat_map, picture
 from whichway.render.result.axis import make_axis
@@ -25,6 +26,7 @@ SUMMARY = Summary(
     seed=0,
     rows=100,
     error=0.0,
+    sides=(("x", "y|x"), ("y", "x|y")),
 )
 X, Y = np.random.default_rng(0).lognormal(3, 0.4, (2, 100))
 
@@ -42,7 +44,7 @@ def words(figure):
 
 
 def test_a_normal_fit_on_the_log_scale_is_log_normal_in_the_users_units():
-    seen = Pair(np.log(Y), np.log(X), warps=(np.log, np.log))
+    seen = Pair((Column("y", np.log(Y), warp=np.log), Column("x", np.log(X), warp=np.log)))
     axis = make_axis(make_pair(Y, X), seen)
     masses = cell_masses(normal, np.array([1.0]), axis)[0]
     mean, deviation = np.log(Y).mean(), np.log(Y).std()
@@ -61,7 +63,9 @@ def test_a_dropped_outlier_lies_beyond_the_axes_and_is_counted():
     given, seen = make_pair([*X, 1e4], [*Y, 20]), make_pair(X, Y)
     x, y = make_axis(given, seen), make_axis(given.swapped(), seen.swapped())
     assert x.limits[0] < X.min() < X.max() < x.limits[1] < 100
-    assert "data (1 beyond the axes)" in words(picture.draw(replace(SUMMARY, terms={}), x, y, []))
+    assert "data (1 beyond the axes)" in words(
+        picture.draw(replace(SUMMARY, terms={}, sides=()), x, y, [])
+    )
 
 
 def test_the_picture_shows_the_users_names_units_and_terms():

@@ -69,7 +69,7 @@ def combine(pair: Pair, found: Mapping[str, Evidence]) -> Evidence:
         score *= UNDECIDED_BELOW / (abs(score) + WEIGHTS["gplvm"].typical)
     overruled = abs(score) >= UNDECIDED_BELOW and score * evidence.score < 0
     diagnostics = {
-        **{f"voice:{name}": preference for name, preference in preferences.items()},
+        **{f"component:{name}": preference for name, preference in preferences.items()},
         "dependence_gain": gain,
         "independence_p": independence_p,
         **{name: float(held) for name, held in holds.items()},
@@ -80,7 +80,7 @@ def combine(pair: Pair, found: Mapping[str, Evidence]) -> Evidence:
     return replace(
         evidence,
         score=score,
-        notes=(*evidence.notes, *[_OVERRULED] * overruled, *why),
+        notes=(*evidence.notes, *([_OVERRULED] if overruled else []), *why),
         diagnostics=diagnostics,
         verdict=cast(Verdict, verdict),
         probability=float(shipped().probability(score)),

@@ -1,0 +1,18 @@
+import json
+from importlib.resources import files
+
+from whichway.methods.auto.calibration import FORMAT, shipped
+from whichway.methods.auto.method import AUTO
+
+STORED = json.loads(files("whichway.methods.auto").joinpath("calibration.json").read_text())
+
+
+def test_the_shipped_map_was_fitted_on_the_real_pairs():
+    assert STORED["format"] == FORMAT
+    assert (STORED["provenance"]["dataset"], STORED["provenance"]["pairs"]) == ("ce-tueb", 99)
+    assert 0.5 < shipped().probability(10) < 0.99
+
+
+def test_the_shipped_map_was_fitted_on_this_version():
+    """The version is the sum of the components'. After raising one, run `snakemake calibration`."""
+    assert STORED["provenance"]["method_version"] == AUTO.version
