@@ -1,12 +1,15 @@
 """What every method obeys, tested once for all of them through the registry."""
 
+import json
 import math
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from whichway import FitError, InputError
+from whichway.data import column
 from whichway.data.pair import make_pair
 from whichway.engines.contract import Fit, Run
 from whichway.methods.contract import Joint
@@ -14,21 +17,7 @@ from whichway.methods.registry import NAMES, get_method
 from whichway.run.evaluator import analyse
 
 ROWS = 160
-SMALL_MCM = {"bins": 16, "rounds": 8, "samples": 16}
-SMALL_BUDGETS = {
-    "gplvm-gpflow": {"inducing_points": 8, "restarts": 1, "adam_steps": 20, "bfgs_steps": 10},
-    "gplvm-svi": {
-        "inducing_points": 8,
-        "restarts": 1,
-        "max_steps": 30,
-        "samples": 2,
-        "final_samples": 10,
-    },
-    "fnm": SMALL_MCM,
-    "mcm1": SMALL_MCM,
-    "mcm2": SMALL_MCM,
-    "cgnn": {"train_epochs": 3, "test_epochs": 2},
-}
+SMALL_BUDGETS = json.loads(Path(__file__).with_name("small_budgets.json").read_text())
 rng = np.random.default_rng(0)
 X = rng.normal(size=ROWS)
 Y = np.tanh(2 * X) + 0.5 * rng.uniform(-1, 1, ROWS)
@@ -38,6 +27,8 @@ AWKWARD = {
     "one outlier": (np.append(X[1:], 1e12), Y),
     "one value apart": (X, np.arange(ROWS) == 3),
 }
+REFUSED = set()
+OPTIMISER_NATS = {}
 
 
 def score(name, x, y):
@@ -57,8 +48,13 @@ class TestLaws:
     def test_swapping_negates_the_score(self, name):
         assert score(name, Y, X) == -plain_score(name) != 0
 
-    def test_units_do_not_matter(self, name):
-        assert score(name, 1e3 * X - 40, 0.01 * Y + 7) == pytest.approx(plain_score(name), rel=1e-3)
+    def test_units_do_not_matter(self, name, monkeypatch):
+        """Without the rounding in `standardise`, the method itself meets the change of units."""
+        plain = plain_score(name)
+        monkeypatch.setattr(column, "_STEP", 2.0**-70)
+        x, y = 1e3 * X - 40, 0.01 * Y + 7
+        assert not np.array_equal(make_pair(x, y).y, make_pair(X, Y).y)
+        assert score(name, x, y) == pytest.approx(plain, rel=1e-3, abs=OPTIMISER_NATS.get(name, 0))
 
     def test_a_seed_gives_one_score_whatever_ran_before(self, name):
         first = plain_score(name)
@@ -67,11 +63,13 @@ class TestLaws:
         assert score(name, X, Y) == first
 
     @pytest.mark.parametrize("case", AWKWARD)
-    def test_an_awkward_pair_gets_a_finite_score_or_a_typed_error(self, name, case):
-        try:
+    def test_an_awkward_pair_gets_a_finite_score_unless_it_is_listed(self, name, case):
+        if (name, case) not in REFUSED:
             assert math.isfinite(score(name, *AWKWARD[case]))
-        except (InputError, FitError) as error:
-            assert len(str(error).split()) > 3 and "\n" not in str(error)
+            return
+        with pytest.raises((InputError, FitError)) as refusal:
+            score(name, *AWKWARD[case])
+        assert len(str(refusal.value).split()) > 3 and "\n" not in str(refusal.value)
 
 
 def test_each_method_bears_the_name_it_is_registered_by():

@@ -21,7 +21,7 @@ def make_shard(tmp_path, monkeypatch):
             head = "import os, signal, time\ndef score(x, y, seed):\n"
             (tmp_path / "own.py").write_text(f"{head}    {body}\n    return len(x)\n")
         recipe = make_recipe(name, {"file": "own.py"} if body else {}, cap=None, seed=0)
-        options = {"time_limit": 60, "root": "fits", **options}
+        options = {"time_limit": 60, **options}
         return Shard(recipe=recipe, stage=stage, archive="set.npz", **options)
 
     return make

@@ -24,7 +24,6 @@ def fit_and_collect(shard):
             "study": "test",
             "datasets": {"set": dataset},
             "methods": {recipe.name: {**method, "recipe": asdict(recipe)}},
-            "stores": shard.root,
             "runs": [["set", recipe.name, shard.first]],
         }
     )

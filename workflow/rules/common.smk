@@ -18,6 +18,7 @@ from whichway.study.provenance import code_digest
 from whichway.study.task import ARCHIVE, JOB
 
 MCM_FIGURE = "mcm-figure1"
+PLANNED = "results/{study}/.planned"
 TABLE_FORMATS = (".csv", ".md", ".tex", ".html")
 FIGURE_FORMATS = (".pdf", ".png")
 
@@ -68,6 +69,7 @@ def growing(amount):
 def study_files(name):
     entry, folder = config["studies"][name], f"results/{name}"
     return [
+        PLANNED.format(study=name),
         *multiext(f"{folder}/", "scores.csv", "ablation.csv", "study.json", "provenance.json"),
         *(f"{folder}/tables/{table}{end}" for table in entry["tables"] for end in TABLE_FORMATS),
         *(f"{folder}/figures/{item}{end}" for item in entry["figures"] for end in FIGURE_FORMATS),

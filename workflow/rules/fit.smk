@@ -37,9 +37,20 @@ use rule fit_marginals as fit_baseline with:
     priority: 0
 
 
+rule note_plan:
+    """Snakemake sees no change in `collect` while its checkpoint has not run, but sees this file."""
+    output:
+        touch(PLANNED),
+    localrule: True
+    params:
+        outline=lambda wildcards: plan.outline(wildcards.study, known_absences(wildcards.study)),
+        code=code_digest("methods"),
+
+
 rule collect:
     """Turn a study's fits into scores and verdicts, and record what they were made from."""
     input:
+        PLANNED,
         lambda wildcards: fetches(wildcards.study),
         fits_of_own_data,
         fits_of_fetched_data,

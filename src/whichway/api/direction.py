@@ -5,8 +5,7 @@ from typing import Any
 from whichway.api.inputs import checked_method, checked_run, pair_of, rows_to_use
 from whichway.api.result import Origin, Result
 from whichway.data.pair import Pair
-from whichway.engines.contract import Run
-from whichway.methods.contract import Method
+from whichway.methods.contract import Method, Run
 from whichway.render.result.axis import make_axis
 from whichway.run.evaluator import analyse
 

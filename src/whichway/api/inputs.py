@@ -6,9 +6,8 @@ from typing import Any
 
 from whichway.data.codes import likely_codes
 from whichway.data.pair import Pair, make_pair
-from whichway.engines.contract import Run
 from whichway.errors import InputError
-from whichway.methods.contract import Method
+from whichway.methods.contract import Method, Run
 from whichway.methods.registry import get_method
 
 MAX_ROWS = 20_000  # the time grows with the rows; every benchmark pair is smaller than this

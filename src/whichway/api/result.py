@@ -6,8 +6,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from whichway.engines.contract import Fit
-from whichway.methods.contract import Verdict
+from whichway.methods.contract import Fit, Verdict
 from whichway.methods.registry import get_method
 from whichway.render.result.axis import Axis
 from whichway.render.result.summary import Summary

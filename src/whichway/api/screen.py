@@ -14,9 +14,8 @@ from whichway.api.resume import Resumable
 from whichway.data.pair import make_pair
 from whichway.data.table.frame import from_frame
 from whichway.data.table.table import Table, TableColumn
-from whichway.engines.contract import Run
 from whichway.errors import FitError, InputError, in_one_line
-from whichway.methods.contract import Method
+from whichway.methods.contract import Method, Run
 from whichway.render.result.summary import SCREEN_CAVEAT
 from whichway.run.evaluator import Evaluator
 from whichway.run.threads import map_in_threads, worker_count

@@ -3,8 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from whichway.data.column import Array
-from whichway.data.pair import MIN_ROWS
+from whichway.data.pair import MIN_ROWS, Array
 
 _MISSING_CODES = (99, 99.9, 99.99, 999, 999.9, 999.99, 9999, 99999, 32767, 32768)  # or minus these
 _ASTRAY = 1000  # ranges of the other values: this far from them, any value looks like a code

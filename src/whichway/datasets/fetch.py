@@ -71,8 +71,17 @@ def fetch(source: Source, into: Path, *, mirror: Path | None, download: bool) ->
         return
     why = _download(source, missing, into) if download else "downloads are switched off"
     if why:
-        spoilt = f"the mirror's {_some(wrong)} did not match the digest, and " if wrong else ""
-        raise UnavailableError(explain(source, spoilt + why, missing))
+        corrupt = f"the mirror's {_some(wrong)} did not match the digest, and " if wrong else ""
+        raise UnavailableError(explain(source, corrupt + why, missing))
+
+
+def offline_absence(source: Source, folders: list[Path]) -> str:
+    """Why `source` cannot be had from these folders alone, or nothing if it can."""
+    files = source.digests.items()
+    missing = [name for name, sha in files if not any(matches(at / name, sha) for at in folders)]
+    corrupt = any((folder / name).exists() for folder in folders for name in missing)
+    why = "the copy at hand does not match its digest" if corrupt else "it is in no mirror"
+    return explain(source, f"{why}, and downloads are switched off", missing) if missing else ""
 
 
 def explain(source: Source, why: str, missing: list[str]) -> str:

@@ -16,10 +16,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from importlib.util import find_spec
+from pkgutil import resolve_name
 from typing import Any, Literal, Self
 
-from whichway.data.column import Array
-from whichway.data.pair import Pair
+from whichway.data.pair import Array, Pair
 from whichway.engines.contract import Fit, Run, Term
 from whichway.errors import InputError, NotInstalledError, unknown_name
 
@@ -146,10 +146,7 @@ class Component(Method):
 @dataclass(frozen=True, kw_only=True)
 class Scorer(Component):
     score: Callable[[Pair, Any, Run], Evidence]
-
-    @property
-    def stages(self) -> tuple[str, ...]:
-        return (SCORE,)
+    stages = (SCORE,)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -167,9 +164,7 @@ class Bayesian(Component):
         terms = {term: float(fits[term].value) for side in self.sides for term in side}
         forward, backward = (sum(terms[term] for term in side) for side in self.sides)
         notes = [f"Term {term}: {note}" for term in terms for note in fits[term].notes]
-        notes += [
-            f"The fit of {each} {NOT_CONVERGED}." for each in terms if not fits[each].converged
-        ]
+        notes += [f"The fit of {t} {NOT_CONVERGED}." for t in terms if not fits[t].converged]
         error = math.hypot(*(fits[term].error for term in terms))
         return Evidence(forward - backward, error, terms, tuple(notes))
 
@@ -179,10 +174,7 @@ class Joint(Bayesian):
     """A term is the evidence of the effect and its cause together."""
 
     sides: Sides = (("x->y",), ("y->x",))
-
-    @property
-    def stages(self) -> tuple[str, ...]:
-        return FORWARD, BACKWARD
+    stages = (FORWARD, BACKWARD)
 
     def terms(self, stage: str, pair: Pair, earlier: Mapping[str, Fit]) -> dict[str, Term]:
         x, y = pair.columns
@@ -192,10 +184,7 @@ class Joint(Bayesian):
 @dataclass(frozen=True, kw_only=True)
 class Factorised(Bayesian):
     sides: Sides = (("x", "y|x"), ("y", "x|y"))
-
-    @property
-    def stages(self) -> tuple[str, ...]:
-        return MARGINALS, FORWARD, BACKWARD
+    stages = (MARGINALS, FORWARD, BACKWARD)
 
     def terms(self, stage: str, pair: Pair, earlier: Mapping[str, Fit]) -> dict[str, Term]:
         (x, y), given = pair.columns, pair.given
@@ -220,6 +209,11 @@ class Ensemble(Method):
 
     def combine(self, pair: Pair, found: Mapping[str, Evidence]) -> Evidence:
         return self.rule(pair, found)
+
+
+def lazy(address: str, **options: Any) -> Callable[..., Any]:
+    """The function "module:name" of whichway, imported when it is first called."""
+    return lambda *arguments: resolve_name(f"whichway.{address}")(*arguments, **options)
 
 
 def _like(default: Any, value: Any, what: str) -> Any:

@@ -3,13 +3,12 @@
 import os
 from collections.abc import Sequence
 
-from whichway.engines.contract import Fit, Run, Term
 from whichway.engines.gpflow.settings import (
     ClosedFormSettings,
     SharedSettings,
     StochasticSettings,
 )
-from whichway.methods.contract import Factorised
+from whichway.methods.contract import Factorised, Fit, Run, Term
 
 _REQUIRES = ("gpflow", "tensorflow")
 # TensorFlow reads these as it starts. A value that the user has set stands.

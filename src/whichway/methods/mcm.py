@@ -1,14 +1,11 @@
 """`fnm`, `mcm1` and `mcm2`: the three models of Guardiani et al. (2022)."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from whichway.data.column import Array
-from whichway.engines.contract import Fit, Run, Term
 from whichway.engines.mcm.binning import prepare
 from whichway.engines.mcm.settings import Settings
-from whichway.methods.contract import Joint
+from whichway.methods.contract import Fit, Joint, lazy
 
 
 def density(fit: Fit, causes: Array, effects: Array) -> Array:
@@ -29,11 +26,6 @@ def _weights(points: Array, edges: Array) -> Array:
 
 
 def _method(order: int, *, name: str, label: str, assumes: str) -> Joint:
-    def fit(terms: Sequence[Term], settings: Settings, run: Run) -> list[Fit]:
-        from whichway.engines.mcm.engine import fit_terms
-
-        return fit_terms(terms, settings, run, order=order)
-
     return Joint(
         name=name,
         label=label,
@@ -44,7 +36,7 @@ def _method(order: int, *, name: str, label: str, assumes: str) -> Joint:
         requires=("nifty8",),
         gpu=True,
         preprocess=lambda pair, settings, run: prepare(pair, bins=settings.bins, seed=run.seed),
-        fit=fit,
+        fit=lazy("engines.mcm.engine:fit_terms", order=order),
         density=density,
     )
 

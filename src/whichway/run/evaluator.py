@@ -13,9 +13,8 @@ from concurrent.futures import Future
 from dataclasses import dataclass, replace
 
 from whichway.data.pair import Pair
-from whichway.engines.contract import Fit, Run, Term
 from whichway.errors import FitError
-from whichway.methods.contract import Bayesian, Component, Evidence, Method, Scorer
+from whichway.methods.contract import Bayesian, Component, Evidence, Fit, Method, Run, Scorer, Term
 from whichway.run.store import Record
 
 _KEPT_TERMS = 1024  # enough for a screen to come round to each of its columns again

@@ -14,7 +14,7 @@ from whichway.data.pair import Pair
 from whichway.engines.contract import Device
 from whichway.run.recipe import Recipe
 from whichway.run.store import Record, Store
-from whichway.run.worker import Assignment, WorkerStoppedError, fit_pairs, get_ready
+from whichway.run.worker import WorkerStoppedError, fit_pairs, get_ready
 
 # Our methods import and compile during their first pair, which the time limit should not punish.
 _LOADING_SECONDS = 120
@@ -36,16 +36,16 @@ class FittingProcess:
 
     def __init__(self, recipe: Recipe, stage: str, device: Device, time_limit: float) -> None:
         self.peak_memory_mb = 0
-        self._assignment = Assignment(json.dumps(asdict(recipe)), stage, device)
+        self._job = json.dumps(asdict(recipe)), stage, device
         self._limit, self._loading = time_limit, 0 if recipe.file else _LOADING_SECONDS
         self._pool: ProcessPoolExecutor | None = None
 
     def fit(self, component: str, pairs: Mapping[str, Pair], store: Store) -> Record | None:
         """Have these pairs fitted and stored. Returns the record of a timeout or a crash."""
         pool = self._pool = self._pool or self._start()
-        loading = self._loading if pool.submit(get_ready, self._assignment).result() else 0
+        loading = self._loading if pool.submit(get_ready, *self._job).result() else 0
         started = time.monotonic()
-        work = pool.submit(fit_pairs, self._assignment, component, pairs, store)
+        work = pool.submit(fit_pairs, *self._job, component, pairs, store)
         try:
             self.peak_memory_mb = work.result(self._limit * len(pairs) + loading)
         except TimeoutError:
@@ -66,7 +66,7 @@ class FittingProcess:
     def _start(self) -> ProcessPoolExecutor:
         environment = {"XLA_PYTHON_CLIENT_PREALLOCATE": "false", **os.environ}
         environment |= dict.fromkeys(_THREADS, "1")
-        if self._assignment.device == "cpu":
+        if self._job[-1] == "cpu":
             environment["JAX_PLATFORMS"] = "cpu"  # or it would take memory on a GPU
         return ProcessPoolExecutor(1, timeout=_IDLE_SECONDS, env=environment)
 
@@ -78,7 +78,5 @@ def _crash(error: TerminatedWorkerError, seconds: float) -> Record:
     limited = resource.getrlimit(resource.RLIMIT_AS)[0] != resource.RLIM_INFINITY
     if cause not in _CRASHES or limited:
         how = "exited" if cause == "EXIT" else f"was ended by {cause}"
-        raise WorkerStoppedError(
-            f"the fitting process {how}; its finished pairs are kept"
-        ) from None
+        raise WorkerStoppedError(f"the fitting process {how}; its finished pairs are kept")
     return Record(status="failed", reason=f"crashed with {cause}", seconds=seconds)

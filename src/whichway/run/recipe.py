@@ -13,9 +13,8 @@ from types import ModuleType
 from typing import Any
 
 from whichway.data.pair import Pair
-from whichway.engines.contract import Run
 from whichway.errors import FitError, InputError
-from whichway.methods.contract import Evidence, Method, Scorer
+from whichway.methods.contract import Evidence, Method, Run, Scorer
 from whichway.methods.registry import get_method
 from whichway.run.store import method_key
 

@@ -15,9 +15,8 @@ from typing import Any, Literal
 import numpy as np
 
 from whichway.atomic import atomic_path
-from whichway.engines.contract import Fit
 from whichway.errors import InputError
-from whichway.methods.contract import Evidence, Method
+from whichway.methods.contract import Evidence, Fit, Method
 
 FORMAT = 1
 

@@ -8,7 +8,7 @@ import sys
 import time
 import traceback
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 
 from whichway.data.pair import Pair
@@ -25,30 +25,21 @@ class WorkerStoppedError(RuntimeError):
     """The fitting process gave up for a reason that is no fault of the pair in hand."""
 
 
-@dataclass(frozen=True)
-class Assignment:
-    """What a process is to do. It serves only one in its life."""
-
-    recipe: str  # as JSON
-    stage: str
-    device: Device
-
-
-def get_ready(assignment: Assignment) -> bool:
+def get_ready(recipe: str, stage: str, device: Device) -> bool:
     """Fail the job now for what would otherwise fail every pair. True in a new process."""
     is_new = _evaluator.cache_info().currsize == 0
-    _evaluator(assignment)
+    _evaluator(recipe, stage, device)
     return is_new
 
 
 @cache
-def _evaluator(assignment: Assignment) -> Evaluator:
-    stage, device = assignment.stage, assignment.device
+def _evaluator(recipe: str, stage: str, device: Device) -> Evaluator:
+    """`recipe` is JSON. A process serves only one in its life."""
     os.dup2(2, 1)  # whatever a method prints goes to the log
     sys.stdout = sys.stderr
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%F %T")
     logging.getLogger("whichway").setLevel(logging.INFO)
-    chosen = Recipe(**json.loads(assignment.recipe))
+    chosen = Recipe(**json.loads(recipe))
     evaluator = Evaluator(chosen.method, Run(chosen.seed, device))
     if chosen.file:
         _ = chosen.own_function
@@ -63,13 +54,13 @@ def _evaluator(assignment: Assignment) -> Evaluator:
 
 
 def fit_pairs(
-    assignment: Assignment, component: str, pairs: Mapping[str, Pair], store: Store
+    recipe: str, stage: str, device: Device, component: str, pairs: Mapping[str, Pair], store: Store
 ) -> int:
     """Store a record under each pair's key; but if several fail together, store none.
 
     Returns the peak memory so far, in megabytes.
     """
-    evaluator, stage, device = _evaluator(assignment), assignment.stage, assignment.device
+    evaluator = _evaluator(recipe, stage, device)
     # A GPU works while the CPU waits, so its time is taken by the clock.
     clock = time.perf_counter if device == "gpu" else time.process_time
     started = clock()

@@ -18,6 +18,7 @@ from whichway.run.recipe import Recipe
 from whichway.run.store import Record, Store
 from whichway.study.provenance import provenance
 from whichway.study.scores import COLUMNS
+from whichway.study.shard import STORES
 
 log = logging.getLogger(__name__)
 
@@ -32,7 +33,7 @@ def collect(outline: Mapping[str, Any]) -> tuple[StudyScores, dict[str, Any]]:
     for dataset, method, first in outline["runs"]:
         recipe = Recipe(**methods[method]["recipe"])
         for entry in entries.get(dataset, [])[:first]:
-            records = load_records(entry, recipe, outline["stores"])
+            records = load_records(entry, recipe)
             rows.append({"dataset": dataset, **_row(entry, recipe, records)})
             machines[method] += [each.machine for each in chain(*records.values()) if each.machine]
             if entry.pair and recipe.max_rows and len(entry.pair) > recipe.max_rows:
@@ -49,17 +50,17 @@ def collect(outline: Mapping[str, Any]) -> tuple[StudyScores, dict[str, Any]]:
     return study, provenance(outline, entries, machines)
 
 
-def load_records(entry: Entry, recipe: Recipe, root: str) -> dict[str, list[Record]]:
+def load_records(entry: Entry, recipe: Recipe) -> dict[str, list[Record]]:
     """A pair's record for each component and stage, up to the first that did not succeed."""
     if entry.pair is None:
         return {recipe.name: [Record(status="failed", reason=entry.problem)]}
     records: dict[str, list[Record]] = {}
     for name, method in recipe.method.components.items():
         for stage in method.stages:
-            if (record := Store.of(root, method, recipe.seed).load(entry.digest, stage)) is None:
+            if (record := Store.of(STORES, method, recipe.seed).load(entry.digest, stage)) is None:
                 raise InputError(
                     f"a fit of pair {entry.name!r} has been deleted; delete "
-                    f"{Path(root, recipe.key, 'jobs')} too, and run again"
+                    f"{Path(STORES, recipe.key, 'jobs')} too, and run again"
                 )
             records.setdefault(name, []).append(record)
             if record.status != "ok":

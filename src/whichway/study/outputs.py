@@ -30,7 +30,7 @@ def mcm_figure(scores: "pd.DataFrame", outline: Mapping[str, Any]) -> "Figure":
     entry = next(entry for entry in entries if entry.name == row["pair"])
     method = outline["methods"][row["method"]]
     recipe = Recipe(**method["recipe"])
-    fits = fits_of(load_records(entry, recipe, outline["stores"])[recipe.name])
+    fits = fits_of(load_records(entry, recipe)[recipe.name])
     assert entry.pair
     pair = recipe.method.lead.prepare(entry.pair, Run(recipe.seed))
     dataset = outline["datasets"][row["dataset"]]["label"]

@@ -5,13 +5,13 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from whichway.datasets.fetch import Source, explain, matches, read_digests
+from whichway.datasets.fetch import Source, offline_absence, read_digests
 from whichway.errors import InputError, unknown_name
 from whichway.methods.registry import NAMES
 from whichway.run.recipe import Recipe, make_recipe
 from whichway.run.store import short_digest
 from whichway.study.datasets import TYPICAL_ROWS, Access, expected_pairs, folder_digest, origin
-from whichway.study.task import ARCHIVE, STORES, Task
+from whichway.study.task import ARCHIVE, Task
 
 RAW = "results/data/raw/{source}"
 FETCHED = RAW + "/fetched.json"
@@ -73,14 +73,7 @@ class Plan:
             return ""
         folders = [Path(RAW.format(source=source.folder))]
         folders += [self.access.mirror / source.folder] if self.access.mirror else []
-        missing = [
-            name
-            for name, digest in source.digests.items()
-            if not any(matches(folder / name, digest) for folder in folders)
-        ]
-        spoilt = any((folder / name).exists() for folder in folders for name in missing)
-        why = "the copy at hand does not match its digest" if spoilt else "it is in no mirror"
-        return explain(source, f"{why}, and downloads are switched off", missing) if missing else ""
+        return offline_absence(source, folders)
 
     def folder(self, dataset: str) -> str | None:
         """Where a data set's original files are, if it has any."""
@@ -126,13 +119,7 @@ class Plan:
             if (options := study.options[task.recipe.name])
         }
         runs = [[task.dataset, task.recipe.name, task.first] for task in study.tasks]
-        return {
-            "study": name,
-            "datasets": datasets,
-            "methods": methods,
-            "runs": runs,
-            "stores": STORES,
-        }
+        return {"study": name, "datasets": datasets, "methods": methods, "runs": runs}
 
     def _study(self, name: str, entry: Mapping[str, Any]) -> Study:
         if name in _FOLDERS:

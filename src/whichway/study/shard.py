@@ -18,13 +18,14 @@ from whichway.run.store import Store
 
 log = logging.getLogger(__name__)
 
+STORES = "results/fits"
+
 
 @dataclass(frozen=True, kw_only=True)
 class Shard:
     recipe: Recipe
     stage: str
     archive: str
-    root: str  # that holds the stores of all methods
     time_limit: float  # in seconds on the clock, for one pair in this stage
     number: int = 1
     of: int = 1
@@ -41,7 +42,7 @@ class Shard:
         return read_archive(self.archive)[self.number - 1 : self.first : self.of]
 
     def store(self, method: Component) -> Store:
-        return Store.of(self.root, method, self.recipe.seed)
+        return Store.of(STORES, method, self.recipe.seed)
 
     def is_pending(self, method: Component, entry: Entry) -> bool:
         store = self.store(method)
@@ -56,12 +57,11 @@ class Shard:
 def fit_shard(shard: Shard) -> dict[str, Any]:
     """Store a record for each pair that lacks one, and return a summary of the job."""
     started, fitted = time.monotonic(), set()
-    with closing(
-        FittingProcess(shard.recipe, shard.stage, shard.device, shard.time_limit)
-    ) as process:
+    process = FittingProcess(shard.recipe, shard.stage, shard.device, shard.time_limit)
+    with closing(process):
         for name, method in shard.recipe.method.components.items():
             if shard.stage in method.stages:
-                fitted.update(_fit_component(shard, name, method, process))
+                fitted.update(_fit_component(shard, name, process))
     return {
         "pairs": [entry.name for entry in shard.entries],
         "fitted": [entry.name for entry in shard.entries if entry in fitted],
@@ -70,13 +70,10 @@ def fit_shard(shard: Shard) -> dict[str, Any]:
     }
 
 
-def _fit_component(
-    shard: Shard, name: str, method: Component, process: FittingProcess
-) -> list[Entry]:
+def _fit_component(shard: Shard, name: str, process: FittingProcess) -> list[Entry]:
+    method = shard.recipe.method.components[name]
     pending = [entry for entry in shard.entries if shard.is_pending(method, entry)]
-    log.info(
-        "%s: %d of this shard's %d pairs are to be fitted", name, len(pending), len(shard.entries)
-    )
+    log.info("%s: %d of %d pairs are to be fitted", name, len(pending), len(shard.entries))
     started, store = time.monotonic(), shard.store(method)
     for start in range(0, len(pending), shard.batch):
         batch = pending[start : start + shard.batch]

@@ -8,10 +8,9 @@ from whichway.engines.contract import Device
 from whichway.methods.contract import MARGINALS, SCORE
 from whichway.run.recipe import Recipe
 from whichway.run.store import short_digest
-from whichway.study.shard import Shard
+from whichway.study.shard import STORES, Shard
 
 ARCHIVE = "results/data/{dataset}.npz"
-STORES = "results/fits"
 JOB = STORES + "/{recipe}/jobs/{dataset}/{variant}/{stage}.{device}.{number}of{of}.json"
 
 _GPU_BATCH = 100  # fewer pairs than this leave a GPU mostly idle
@@ -72,7 +71,6 @@ class Task:
             recipe=self.recipe,
             stage=stage,
             archive=ARCHIVE.format(dataset=self.dataset),
-            root=STORES,
             time_limit=self.time_limit,
             number=number,
             of=of,

@@ -22,7 +22,7 @@ def with_terms(x, y, *, factor=0.0, gain=0.0):
     values = {"y|x": gain + min(factor, 0), "x|y": gain - max(factor, 0)}
     fits |= {term: Fit(value) for term, value in values.items()}
     pair = make_pair(x, y)
-    return combine(pair, {"gplvm": GPLVM.evidence(fits), "residuals": examine(pair, 0)})
+    return combine(pair, {"gplvm": GPLVM.evidence(fits), "residuals": examine(pair, None, Run())})
 
 
 def test_the_score_is_the_bayes_factor_when_every_component_is_as_large():
@@ -67,7 +67,7 @@ def test_no_direction_is_a_verdict_that_score_and_probability_bear_out(y, gain, 
 
 def test_the_probability_rises_is_symmetric_and_agrees_with_the_verdict():
     x, noise = np.random.default_rng(1).random((2, 100))
-    facts = {**examine(make_pair(x, x + noise), 0).diagnostics, "non_normality": 9}
+    facts = {**examine(make_pair(x, x + noise), None, Run()).diagnostics, "non_normality": 9}
     residuals = Evidence(0, diagnostics=facts | dict.fromkeys(WEIGHTS, 0))
     terms = {"x": 0, "y": 0, "y|x": 100, "x|y": 100}
     found = [

@@ -10,8 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from whichway.data.column import Array
-from whichway.data.pair import Pair
+from whichway.data.pair import Array, Pair
 
 _TAIL = 0.025  # the share of rows at each end that cannot stretch the grid
 # Of the other rows' range: 3.9 standard deviations of a Gaussian are then inside. A hair over a

@@ -2,22 +2,16 @@
 
 from dataclasses import replace
 
-from whichway.data.pair import Pair
-from whichway.engines.contract import Run
 from whichway.engines.gplvm.settings import Settings
 from whichway.methods.auto.combination import combine
 from whichway.methods.auto.preprocessing import preprocess
-from whichway.methods.contract import Component, Ensemble, Evidence, NoSettings, Scorer
+from whichway.methods.contract import Component, Ensemble, Scorer, lazy
 from whichway.methods.gplvm import GPLVM
 
 _PREPROCESSING_VERSION = 2
 _COMBINATION_VERSION = 0  # raising it refits no component
-
-
-def _examine(pair: Pair, settings: NoSettings, run: Run) -> Evidence:
-    from whichway.methods.auto.residuals import examine  # late, as it needs SciPy
-
-    return examine(pair, run.seed)
+_EXAMINE = lazy("methods.auto.residuals:examine")
+_RESIDUALS = Scorer(name="auto-residuals", label="", assumes="", version=0, score=_EXAMINE)
 
 
 def components(settings: Settings) -> dict[str, Component]:
@@ -29,7 +23,7 @@ def components(settings: Settings) -> dict[str, Component]:
             settings=settings,
             preprocess=lambda pair, settings, run: preprocess(pair, run.seed),
         ),
-        "residuals": Scorer(name="auto-residuals", label="", assumes="", version=0, score=_examine),
+        "residuals": _RESIDUALS,
     }
 
 

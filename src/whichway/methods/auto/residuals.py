@@ -12,22 +12,20 @@ from whichway.methods.auto import measures
 from whichway.methods.auto.location_scale import LocationScale
 from whichway.methods.auto.preprocessing import transformed, untie, without_outliers
 from whichway.methods.auto.skew import l_skewness
-from whichway.methods.contract import Evidence
+from whichway.methods.contract import Evidence, NoSettings, Run
 
 # The noise may act on the effect or on its logarithm. These place the origin of a mild and of a
 # strong logarithm beyond the short end of the effect, in distances from that end to the median.
 _LOG_OFFSETS = (1.0, 0.1)
 
 
-def examine(pair: Pair, seed: int) -> Evidence:
+def examine(pair: Pair, settings: NoSettings, run: Run) -> Evidence:
     """Each component's preference for x -> y, and the facts that the verdict needs."""
-    pair = without_outliers(pair)
+    pair, seed = without_outliers(pair), run.seed
     x, y = (transformed(column, seed).standardised for column in pair.columns)
     with threadpool_limits(1):  # one thread always sums in one order
-        forward, backward = (
-            _measure(x, y, pair.values[1], seed),
-            _measure(y, x, pair.values[0], seed),
-        )
+        forward = _measure(x, y, pair.values[1], seed)
+        backward = _measure(y, x, pair.values[0], seed)
     # A fact is the worse of the two directions', so that swapping the columns changes nothing.
     joins: dict[str, Any] = dict.fromkeys(forward, min) | {"non_normality": max}
     joins |= dict.fromkeys(("hsic", "mutual_information", "regression_error"), operator.sub)

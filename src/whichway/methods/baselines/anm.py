@@ -5,13 +5,11 @@ A direction's cost is the HSIC between the cause and the residual of a Gaussian-
 
 import numpy as np
 
-from whichway.data.column import Array
-from whichway.data.pair import Pair
-from whichway.engines.contract import Run
+from whichway.data.pair import Array, Pair
 from whichway.errors import FitError
 from whichway.methods.baselines.scoring import both_ways, evidence
 from whichway.methods.baselines.third_party import CDT_MODULES, cdt_module
-from whichway.methods.contract import Evidence, NoSettings, Scorer
+from whichway.methods.contract import Evidence, NoSettings, Run, Scorer
 
 
 def score(pair: Pair, settings: NoSettings, run: Run) -> Evidence:

@@ -14,12 +14,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from whichway.data.column import Array
-from whichway.data.pair import Pair
-from whichway.engines.contract import Run
+from whichway.data.pair import Array, Pair
 from whichway.errors import FitError
 from whichway.methods.baselines.scoring import both_ways, evidence, require_choice
-from whichway.methods.contract import Evidence, Scorer
+from whichway.methods.contract import Evidence, Run, Scorer
 
 # The grid is that of CDS: 13 bins, half a standard deviation wide, the outer two open-ended.
 _BIN_WIDTH = 0.5

@@ -7,11 +7,10 @@ standard deviation of the bins' histograms about their mean.
 import numpy as np
 
 from whichway.data.pair import Pair
-from whichway.engines.contract import Run
 from whichway.errors import FitError
 from whichway.methods.baselines.scoring import both_ways, evidence
 from whichway.methods.baselines.third_party import CDT_MODULES, cdt_module
-from whichway.methods.contract import Evidence, NoSettings, Scorer
+from whichway.methods.contract import Evidence, NoSettings, Run, Scorer
 
 
 def score(pair: Pair, settings: NoSettings, run: Run) -> Evidence:

@@ -11,12 +11,10 @@ from typing import Any
 
 import numpy as np
 
-from whichway.data.column import Array
-from whichway.data.pair import Pair
-from whichway.engines.contract import Run
+from whichway.data.pair import Array, Pair
 from whichway.methods.baselines.scoring import both_ways, evidence, require_positive
 from whichway.methods.baselines.third_party import CDT_MODULES, cdt_module, load_torch_optimisers
-from whichway.methods.contract import Evidence, Scorer
+from whichway.methods.contract import Evidence, Run, Scorer
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -15,12 +15,10 @@ from functools import partial
 
 import numpy as np
 
-from whichway.data.column import Array
-from whichway.data.pair import Pair
-from whichway.engines.contract import Run
+from whichway.data.pair import Array, Pair
 from whichway.methods.baselines.mixture_code import code_length
 from whichway.methods.baselines.scoring import both_ways, evidence, require_positive
-from whichway.methods.contract import Evidence, Scorer
+from whichway.methods.contract import Evidence, Run, Scorer
 
 # σ², the finest detail that is coded. One value as the jitter and under the information term's
 # log makes that term Laplace's approximation of the integral over e. The fit stiffens as 1/σ².

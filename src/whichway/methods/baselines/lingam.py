@@ -9,10 +9,9 @@ where ρ is the correlation and H approximates the entropy of a standardised var
 """
 
 from whichway.data.pair import Pair
-from whichway.engines.contract import Run
 from whichway.methods.baselines.scoring import both_ways, evidence
 from whichway.methods.baselines.third_party import contained
-from whichway.methods.contract import Evidence, NoSettings, Scorer
+from whichway.methods.contract import Evidence, NoSettings, Run, Scorer
 
 
 def score(pair: Pair, settings: NoSettings, run: Run) -> Evidence:

@@ -15,13 +15,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from whichway.data.column import Array
-from whichway.data.pair import Pair
-from whichway.engines.contract import Run
+from whichway.data.pair import Array, Pair
 from whichway.methods.baselines.hsic import hsic
 from whichway.methods.baselines.scoring import both_ways, evidence
 from whichway.methods.baselines.splines import spline_basis
-from whichway.methods.contract import Evidence, NoSettings, Scorer
+from whichway.methods.contract import Evidence, NoSettings, Run, Scorer
 
 _MAX_COEFFICIENTS = 12  # of each spline: near the paper's networks of about ten hidden units
 _ROWS_PER_COEFFICIENT = 12  # the two splines must not be able to absorb the noise

@@ -5,10 +5,9 @@ least-squares fit effect = a·cause³ + b.
 """
 
 from whichway.data.pair import Pair
-from whichway.engines.contract import Run
 from whichway.methods.baselines.scoring import both_ways, evidence
 from whichway.methods.baselines.third_party import CDT_MODULES, cdt_module
-from whichway.methods.contract import Evidence, NoSettings, Scorer
+from whichway.methods.contract import Evidence, NoSettings, Run, Scorer
 
 
 def score(pair: Pair, settings: NoSettings, run: Run) -> Evidence:

@@ -3,8 +3,7 @@
 from collections.abc import Callable, Collection, Mapping
 from typing import TypeVar
 
-from whichway.data.column import Array
-from whichway.data.pair import Pair
+from whichway.data.pair import Array, Pair
 from whichway.errors import InputError, unknown_name
 from whichway.methods.contract import Evidence
 

@@ -12,12 +12,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from whichway.data.column import Array
-from whichway.data.pair import Pair
-from whichway.engines.contract import Run
+from whichway.data.pair import Array, Pair
 from whichway.methods.baselines.scoring import both_ways, evidence, require_choice
 from whichway.methods.baselines.splines import spline_basis
-from whichway.methods.contract import Evidence, Scorer
+from whichway.methods.contract import Evidence, Run, Scorer
 
 CRITERIA = ("aic", "bic")
 _MAX_COEFFICIENTS = 20  # enough for a curve with about eight turns

@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from whichway.data.column import Array
-from whichway.data.pair import Pair
+from whichway.data.pair import Array, Pair
 
 CELLS = 600  # across the visible range: finer than a printed line
 _BEYOND = CELLS // 3  # cells past each end, since a fitted density does not stop at the frame

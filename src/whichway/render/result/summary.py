@@ -67,11 +67,6 @@ class Summary:
             return None
         return self.probability if self.score >= 0 else 1 - self.probability
 
-    def term_name(self, term: str) -> str:
-        x, y = self.names
-        named = {"x": x, "y": y, "y|x": f"{y} given {x}", "x|y": f"{x} given {y}"}
-        return named.get(term) or in_words(term, x, y)
-
     def headline(self) -> str:
         x, y = self.names
         if self.verdict == "independent":

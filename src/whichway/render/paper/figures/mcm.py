@@ -5,8 +5,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import PowerNorm
 from matplotlib.figure import Figure
 
-from whichway.data.column import Array
-from whichway.data.pair import Pair
+from whichway.data.pair import Array, Pair
 from whichway.engines.contract import Fit
 from whichway.render.escape import plot_text
 from whichway.render.style import BACKWARD, FORWARD, GREY, WIDTH, figure_style
