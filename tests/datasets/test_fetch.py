@@ -1,11 +1,12 @@
 import hashlib
+import re
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import pytest
 
-from whichway.datasets.fetch import Source, UnavailableError, fetch, matches, read_digests
+from whichway.datasets.fetch import Source, fetch, matches, read_digests
 from whichway.errors import InputError
 
 CONTENT = b"hello\n"
@@ -62,8 +63,10 @@ def test_a_bad_download_is_tried_again_and_a_good_one_is_not(server, tmp_path, d
 def test_a_bad_file_is_never_kept(server, tmp_path, digest, answer, why):
     server.answers += [answer] * 3
     (tmp_path / "a.txt").write_bytes(b"left by an older version")
-    with pytest.raises(UnavailableError, match=f"{why}.*put a.txt .* folder set of a mirror"):
-        fetch(Source("set", server.url, {"a.txt": digest}), tmp_path, mirror=None, download=True)
+    reason = fetch(
+        Source("set", server.url, {"a.txt": digest}), tmp_path, mirror=None, download=True
+    )
+    assert re.search(f"{why}.*put a.txt .* folder set of a mirror", reason)
     assert not list(tmp_path.iterdir())
 
 
@@ -76,8 +79,8 @@ def test_only_what_the_mirror_lacks_is_downloaded(server, tmp_path):
 
 def test_offline_a_spoilt_mirror_is_named_and_nothing_is_asked(server, tmp_path):
     source, mirror = Source("set", server.url, {"a.txt": DIGEST}), mirror_with(tmp_path, b"hell")
-    with pytest.raises(UnavailableError, match="mirror's a.txt did not match.*switched off"):
-        fetch(source, tmp_path / "raw", mirror=mirror, download=False)
+    reason = fetch(source, tmp_path / "raw", mirror=mirror, download=False)
+    assert re.search("mirror's a.txt did not match.*switched off", reason)
     assert not server.asked
     assert not (tmp_path / "raw" / "a.txt").exists()
 

@@ -15,10 +15,6 @@ _TIMEOUT_SECONDS = 20  # of silence, not of the whole download
 _FEW_FILES = 2  # up to this many, each is named in messages and has a progress bar of its own
 
 
-class UnavailableError(RuntimeError):
-    """The files cannot be had. The message says why, and how to supply them."""
-
-
 class _WrongContentError(ValueError):
     """A ValueError, so that pooch discards the download and tries again."""
 
@@ -53,8 +49,8 @@ def matches(path: Path, digest: str) -> bool:
     return digest == hashlib.sha256(content).hexdigest()
 
 
-def fetch(source: Source, into: Path, *, mirror: Path | None, download: bool) -> None:
-    """Fill `into` with every file of `source`. A file with the wrong digest is never kept."""
+def fetch(source: Source, into: Path, *, mirror: Path | None, download: bool) -> str:
+    """Fill `into` with the files of `source`, or say why not. A wrong file is never kept."""
     missing, wrong = [], []
     for name, digest in source.digests.items():
         if matches(into / name, digest):
@@ -68,11 +64,10 @@ def fetch(source: Source, into: Path, *, mirror: Path | None, download: bool) ->
             missing.append(name)
             wrong += [name] if copy and copy.exists() else []
     if not missing:
-        return
+        return ""
     why = _download(source, missing, into) if download else "downloads are switched off"
-    if why:
-        corrupt = f"the mirror's {_some(wrong)} did not match the digest, and " if wrong else ""
-        raise UnavailableError(explain(source, corrupt + why, missing))
+    corrupt = f"the mirror's {_some(wrong)} did not match the digest, and " if wrong else ""
+    return why and explain(source, corrupt + why, missing)
 
 
 def offline_absence(source: Source, folders: list[Path]) -> str:

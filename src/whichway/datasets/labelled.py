@@ -10,7 +10,7 @@ from whichway.errors import InputError
 
 @dataclass(frozen=True, eq=False)
 class LabelledPair:
-    """Columns as the benchmark gives them, unchecked, so that one bad pair spoils no other."""
+    """Columns as the benchmark gives them, unchecked, so that one bad pair harms no other."""
 
     name: str  # unique in its data set; the official id where there is one
     x: Array

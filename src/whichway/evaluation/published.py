@@ -7,19 +7,6 @@ from whichway.evaluation.margins import BEST
 
 SOURCE = "Dhir et al. (2024)"
 CE_SETS = ("ce-cha", "ce-multi", "ce-net", "ce-gauss", "ce-tueb")
-LABELS = {
-    "lingam": "LiNGAM",
-    "anm": "ANM",
-    "pnl": "PNL",
-    "igci": "IGCI",
-    "reci": "RECI",
-    "sloppy": "SLOPPY",
-    "cgnn": "CGNN",
-    "gpi": "GPI",
-    "cdci": "CDCI",
-    "gp": "Gaussian process",
-    "gplvm": "GPLVM",
-}
 
 Quoted = dict[tuple[str, str], dict[str, float]]
 

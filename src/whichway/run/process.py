@@ -21,14 +21,8 @@ _LOADING_SECONDS = 120
 _IDLE_SECONDS = 60  # after which the process of a job that was killed ends by itself
 # These signals come from the method's own code. Any other comes from outside, and fails the job.
 _CRASHES = ("SIGSEGV", "SIGFPE", "SIGABRT")
-_THREADS = (
-    "OMP_NUM_THREADS",
-    "OPENBLAS_NUM_THREADS",
-    "MKL_NUM_THREADS",
-    "PJRT_NPROC",
-    "TF_NUM_INTRAOP_THREADS",
-    "TF_NUM_INTEROP_THREADS",
-)
+_THREADS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "PJRT_NPROC")
+_THREADS_OF_TENSORFLOW = ("TF_NUM_INTRAOP_THREADS", "TF_NUM_INTEROP_THREADS")
 
 
 class FittingProcess:
@@ -36,6 +30,7 @@ class FittingProcess:
 
     def __init__(self, recipe: Recipe, stage: str, device: Device, time_limit: float) -> None:
         self.peak_memory_mb = 0
+        self._device = device
         self._job = json.dumps(asdict(recipe)), stage, device
         self._limit, self._loading = time_limit, 0 if recipe.file else _LOADING_SECONDS
         self._pool: ProcessPoolExecutor | None = None
@@ -65,8 +60,8 @@ class FittingProcess:
 
     def _start(self) -> ProcessPoolExecutor:
         environment = {"XLA_PYTHON_CLIENT_PREALLOCATE": "false", **os.environ}
-        environment |= dict.fromkeys(_THREADS, "1")
-        if self._job[-1] == "cpu":
+        environment |= dict.fromkeys(_THREADS + _THREADS_OF_TENSORFLOW, "1")
+        if self._device == "cpu":
             environment["JAX_PLATFORMS"] = "cpu"  # or it would take memory on a GPU
         return ProcessPoolExecutor(1, timeout=_IDLE_SECONDS, env=environment)
 

@@ -12,7 +12,7 @@ from types import ModuleType
 from typing import Any
 
 from whichway.datasets.archive import write_archive
-from whichway.datasets.fetch import Source, UnavailableError, fetch
+from whichway.datasets.fetch import Source, fetch
 from whichway.datasets.labelled import LabelledPair
 from whichway.errors import InputError
 from whichway.run.store import short_digest
@@ -93,11 +93,8 @@ def expected_pairs(entry: Mapping[str, Any]) -> int:
 
 def fetch_source(source: Source, access: Access, status: str) -> None:
     """Fetch into the folder of `status`, and write there why that failed, if it did."""
-    reason = ""
-    try:
-        fetch(source, Path(status).parent, mirror=access.mirror, download=not access.offline)
-    except UnavailableError as error:
-        reason = str(error)
+    reason = fetch(source, Path(status).parent, mirror=access.mirror, download=not access.offline)
+    if reason:
         log.warning("Could not fetch %s: %s", source.folder, reason)
     write_json(status, {"reason": reason})
 

@@ -1,4 +1,4 @@
-"""A look-alike of CE-Gauss: cause = g(E1) and effect = f(cause, E2), with g and f from GPs.
+"""A replica of CE-Gauss: cause = g(E1) and effect = f(cause, E2), with g and f from GPs.
 
 As appendix H.1 of Dhir et al. (2024) says, E1 and E2 have random distributions. The priors on the
 length scales and on the measurement noise are our own choice.

@@ -1,4 +1,4 @@
-"""A look-alike of CE-Multi: a line or a polynomial, with noise that enters in one of four ways.
+"""A replica of CE-Multi: a line or a polynomial, with noise that enters in one of four ways.
 
 Appendix H.1 of Dhir et al. (2024) gives the eight kinds. The distributions are our own choice.
 """

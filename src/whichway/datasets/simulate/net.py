@@ -1,4 +1,4 @@
-"""A look-alike of CE-Net: a cause from an exponential family, through a random neural network.
+"""A replica of CE-Net: a cause from an exponential family, through a random neural network.
 
 Appendix H.1 of Dhir et al. (2024) says no more than that. The sizes are our own choice.
 """

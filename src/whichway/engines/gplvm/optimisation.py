@@ -54,10 +54,8 @@ class Optimum:
 
 
 def optimise_alone(request: Optimisation) -> Optimum:
-    return _optimum(
-        request,
-        *call_compiled(ascend, _arguments(request), w_points=request.w_points),
-    )
+    end = call_compiled(ascend, _arguments(request), w_points=request.w_points)
+    return _optimum(request, *end)
 
 
 def optimise_together(requests: Sequence[Optimisation], lanes: int) -> list[Optimum]:
@@ -67,10 +65,7 @@ def optimise_together(requests: Sequence[Optimisation], lanes: int) -> list[Opti
     arguments += [(term, start, stop._replace(evaluations=0))] * (lanes - len(requests))
     stacked = jax.tree.map(lambda *leaves: np.stack(leaves), *arguments)
     ends = call_compiled(ascend_batch, stacked, w_points=requests[0].w_points)
-    return [
-        _optimum(request, *(end[lane].copy() for end in ends))
-        for lane, request in enumerate(requests)
-    ]
+    return [_optimum(each, *(end[at].copy() for end in ends)) for at, each in enumerate(requests)]
 
 
 def _arguments(request: Optimisation) -> tuple[Rows, Array, Stop]:

@@ -60,8 +60,8 @@ TABLES = {
     ),
     "stress": Entry(
         "tables.stress:stress_table",
-        "The stress suite: verdicts on generated pairs that are clean, spoilt in one way, or "
-        "have no direction, in per cent of each group's pairs.",
+        "The stress suite: verdicts on generated pairs that are clean, corrupted in one way, "
+        "or have no direction, in per cent of each group's pairs.",
     ),
     "auto-tuebingen": Entry(
         "tables.auto:auto_table",

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 import pandas as pd
 
 from whichway.evaluation.margins import BEST
-from whichway.evaluation.published import LABELS
 from whichway.evaluation.study import StudyScores
+from whichway.methods.registry import NAMES, get_method
 
 NOT_ASKED = "The study does not run this method on this data set."
 
@@ -16,7 +16,7 @@ def dataset_label(study: StudyScores, dataset: str) -> str:
 
 
 def method_label(study: StudyScores, method: str, variant: str = "") -> str:
-    label = study.methods.get(method) or LABELS.get(method, method)
+    label = study.methods.get(method) or (get_method(method).label if method in NAMES else method)
     if variant == BEST:
         return f"{label}, best (chosen on the test data)"
     return f"{label}, {variant}" if variant else label

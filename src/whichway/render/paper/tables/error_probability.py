@@ -1,12 +1,12 @@
-"""The GPLVM's probability of error, where its prior is true and where it is not."""
+"""The GPLVM's probability of error, inside its prior and outside it (Dhir et al., appendix E)."""
 
 from typing import Any
 
 import pandas as pd
 
 from whichway.evaluation import published
-from whichway.evaluation.error_probability import error_probability
 from whichway.evaluation.margins import with_margins
+from whichway.evaluation.metrics import proportion
 from whichway.evaluation.study import StudyScores
 from whichway.render.paper.catalogue import TABLES
 from whichway.render.paper.notes import dataset_label, in_order, notes_on
@@ -41,18 +41,19 @@ def error_probability_table(study: StudyScores) -> PrintedTable:
 
 def _record(study: StudyScores, dataset: str, rows: pd.DataFrame) -> dict[str, Any]:
     from_prior = dataset in (_OUR_SAMPLES, _AUTHORS_SAMPLES)
-    found = error_probability(rows["margin"]) if len(rows) else None
+    errors = int((rows["margin"] <= 0).sum())
+    found = proportion(errors, len(rows)) if len(rows) else None
     return {
         "dataset": dataset,
         "label": dataset_label(study, dataset),
         "from_prior": from_prior,
         **counts(rows),
         "median_rows": rows["rows"].astype(float).median(),
-        "errors": found and found.errors,
-        "probability": found and found.estimate.value,
-        "probability_low": found and found.estimate.low,
-        "probability_high": found and found.estimate.high,
-        "deviation_bound": found and found.deviation_bound,
+        "errors": found and errors,
+        "probability": found and found.value,
+        "probability_low": found and found.low,
+        "probability_high": found and found.high,
+        "deviation_bound": found and 0.5 / len(rows) ** 0.5,  # a Bernoulli's variance is <= 1/4
         "quoted_probability": published.ERROR_PROBABILITY if from_prior else None,
         "note": study.not_run.get(dataset, ""),
     }
