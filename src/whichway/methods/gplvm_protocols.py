@@ -3,11 +3,7 @@
 import os
 from collections.abc import Sequence
 
-from whichway.engines.gpflow.settings import (
-    ClosedFormSettings,
-    SharedSettings,
-    StochasticSettings,
-)
+from whichway.engines.gpflow.settings import ClosedFormSettings, SharedSettings, StochasticSettings
 from whichway.methods.contract import Factorised, Fit, Run, Term
 
 _REQUIRES = ("gpflow", "tensorflow")

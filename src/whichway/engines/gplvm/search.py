@@ -53,9 +53,8 @@ def search_marginal(column: Array, settings: Settings) -> Search:
         best = yield from optimiser.challenge(best, start(starts.SPIKY, best.w_points))
     if len((term := marginal_rows(column)).y) > len(merged.y):
         lifted = starts.interpolated(best.parameters, merged.y, term.y)
-        best = yield from optimiser.refine(
-            (yield from optimiser.optimise(term, lifted, best.w_points))
-        )
+        best = yield from optimiser.optimise(term, lifted, best.w_points)
+        best = yield from optimiser.refine(best)
     standard_normal = -0.5 * len(column) * np.log(2 * np.pi * np.e)
     if best.value < standard_normal - settings.tolerance:
         best = yield from optimiser.challenge(best, starts.all_noise(term))

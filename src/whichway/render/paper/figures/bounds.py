@@ -12,13 +12,7 @@ from whichway.evaluation.ablation import GPLVM_ENGINES, TERMS
 from whichway.evaluation.margins import with_margins
 from whichway.evaluation.study import StudyScores
 from whichway.render.escape import plot_text
-from whichway.render.paper.notes import (
-    dataset_label,
-    figure_remark,
-    in_order,
-    method_label,
-    why_not_run,
-)
+from whichway.render.paper import notes
 from whichway.render.style import BACKWARD, FORWARD, WIDTH, add_remark, figure_style, not_run_figure
 
 _ROLES = ("cause", "effect | cause", "effect", "cause | effect")
@@ -32,10 +26,12 @@ _COLOUR_TICKS = (-3, -1, -0.3, 0, 0.3, 1, 3)  # nats a row; few bounds lie beyon
 def bounds_figure(study: StudyScores) -> Figure:
     margins = with_margins(study.scores[study.scores["method"].isin(GPLVM_ENGINES)])
     if margins["failed"].all():
-        return not_run_figure("The study has no GPLVM bounds.", *why_not_run(study, study.not_run))
+        return not_run_figure(
+            "The study has no GPLVM bounds.", *notes.why_not_run(study, study.not_run)
+        )
     panels = [
-        (f"{dataset_label(study, dataset)}: {method_label(study, str(method))}", rows)
-        for dataset in in_order(study.datasets, margins["dataset"])
+        (f"{notes.dataset_label(study, dataset)}: {notes.method_label(study, str(method))}", rows)
+        for dataset in notes.in_order(study.datasets, margins["dataset"])
         for method, rows in margins[margins["dataset"] == dataset].groupby("method")
     ]
     figure = Figure(figsize=(WIDTH, 0.9 + 1.8 * len(panels)))
@@ -57,7 +53,7 @@ def bounds_figure(study: StudyScores) -> Figure:
         aspect=40,
     ).minorticks_off()
     figure.align_ylabels(grid[::2])
-    add_remark(figure, figure_remark(study, margins))
+    add_remark(figure, notes.figure_remark(study, margins))
     return figure
 
 

@@ -21,13 +21,7 @@ from whichway.evaluation.margins import with_margins
 from whichway.evaluation.metrics import LEVEL
 from whichway.evaluation.study import StudyScores
 from whichway.render.escape import plot_text
-from whichway.render.paper.notes import (
-    dataset_label,
-    figure_remark,
-    in_order,
-    method_label,
-    why_not_run,
-)
+from whichway.render.paper import notes
 from whichway.render.style import GREY, PALETTE, WIDTH, add_remark, figure_style, not_run_figure
 
 _COLUMNS = 3
@@ -62,9 +56,9 @@ def _panels(
 ) -> Figure:
     margins = with_margins(study.scores)
     if margins.empty:
-        return not_run_figure("The study has no scores.", *why_not_run(study, study.not_run))
-    datasets = in_order(study.datasets, margins["dataset"])
-    lines = _line_styles(in_order(study.methods, margins["method"]))
+        return not_run_figure("The study has no scores.", *notes.why_not_run(study, study.not_run))
+    datasets = notes.in_order(study.datasets, margins["dataset"])
+    lines = _line_styles(notes.in_order(study.methods, margins["method"]))
     columns = min(_COLUMNS, len(datasets))
     rows = ceil(len(datasets) / columns)
     legend_height = 0.2 * ceil(len(lines) / _LEGEND_COLUMNS)
@@ -77,17 +71,18 @@ def _panels(
         chance(axes, pairs)
         _draw_curves(axes, own, curve, lines)
         axes.set(xlim=_LIMITS, ylim=_LIMITS, xticks=_TICKS, yticks=_TICKS, aspect="equal")
-        axes.set_title(fill(plot_text(f"{dataset_label(study, dataset)} ({pairs} pairs)"), 32))
+        title = f"{notes.dataset_label(study, dataset)} ({pairs} pairs)"
+        axes.set_title(fill(plot_text(title), 32))
         axes.set_xlabel(axis_labels[0] if index + columns >= len(datasets) else "")
         axes.set_ylabel(axis_labels[1] if index % columns == 0 else "")
     figure.legend(
         [Line2D([], [], **style) for style in lines.values()],
-        [fill(plot_text(method_label(study, method)), 20) for method in lines],
+        [fill(plot_text(notes.method_label(study, method)), 20) for method in lines],
         loc="outside lower center",
         ncols=_LEGEND_COLUMNS,
         handlelength=2.6,
     )
-    add_remark(figure, figure_remark(study, margins))
+    add_remark(figure, notes.figure_remark(study, margins))
     return figure
 
 
