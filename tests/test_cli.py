@@ -18,6 +18,7 @@ import whichway
 from whichway.api import commands, inputs, resume
 from whichway.cli import main
 from whichway.methods import registry
+from whichway.methods.contract import Evidence
 
 EXAMPLE = Path(__file__).parents[1] / "examples" / "greenhouse.csv"
 FRAME = pd.read_csv(EXAMPLE)
@@ -99,7 +100,7 @@ def test_bad_input_is_one_line_and_status_2(run, line, cause):
 
 
 def test_a_failed_fit_is_one_line_and_status_1(run, monkeypatch):
-    use_method(monkeypatch, score=lambda *_: float("nan"))
+    use_method(monkeypatch, score=lambda *_: Evidence(float("nan")))
     status, out, err = run("direction two.csv")
     assert (status, out, err.count("\n")) == (1, "", 1)
 
@@ -108,7 +109,7 @@ def test_a_methods_chatter_stays_off_standard_output(run, monkeypatch):
     def talkative(*_):
         print("epoch 1")
         logging.getLogger("whichway").info("half way")
-        return 1.0
+        return Evidence(1.0)
 
     use_method(monkeypatch, score=talkative)
     _, out, err = run("direction two.csv --json")
@@ -166,15 +167,15 @@ def test_a_killed_screen_loses_no_finished_pair(run, tmp_path, monkeypatch):
 import itertools, os, signal
 from whichway.api import screen
 from whichway.cli import main
-judge, calls = screen.judge, itertools.count()
+row, calls = screen._row, itertools.count()
 screen.worker_count = lambda method: 1
-screen.judge = lambda *a: judge(*a) if next(calls) < 4 else os.kill(os.getpid(), signal.SIGKILL)
+screen._row = lambda *a: row(*a) if next(calls) < 4 else os.kill(os.getpid(), signal.SIGKILL)
 main("screen four.csv --method cdci".split())
 """
     environment = {**os.environ, "WHICHWAY_CACHE": str(tmp_path)}
     killed = subprocess.run([sys.executable, "-c", script], env=environment, check=False)
     assert killed.returncode == -signal.SIGKILL
-    assert len(list((tmp_path / "screens").glob("*.json"))) == 4
+    assert len(list((tmp_path / "screens").rglob("*.npz"))) == 4
 
     fitted, score = [], registry.get_method("cdci").score
     use_method(monkeypatch, score=lambda *given: fitted.append(1) or score(*given))

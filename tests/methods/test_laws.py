@@ -27,8 +27,10 @@ AWKWARD = {
     "one outlier": (np.append(X[1:], 1e12), Y),
     "one value apart": (X, np.arange(ROWS) == 3),
 }
-REFUSED = set()
-OPTIMISER_NATS = {}
+# These two compare histograms, and such a column fills only one bin. All others must give a score.
+REFUSED = {(name, case) for name in ("cdci", "cds") for case in ("one outlier", "one value apart")}
+# These two stop after a fixed number of steps, which amplify the last digits of their input.
+TOLERANCES = {"gplvm-svi": 0.02, "pnl": 0.02}
 
 
 def score(name, x, y):
@@ -54,7 +56,7 @@ class TestLaws:
         monkeypatch.setattr(column, "_STEP", 2.0**-70)
         x, y = 1e3 * X - 40, 0.01 * Y + 7
         assert not np.array_equal(make_pair(x, y).y, make_pair(X, Y).y)
-        assert score(name, x, y) == pytest.approx(plain, rel=1e-3, abs=OPTIMISER_NATS.get(name, 0))
+        assert score(name, x, y) == pytest.approx(plain, rel=TOLERANCES.get(name, 1e-3))
 
     def test_a_seed_gives_one_score_whatever_ran_before(self, name):
         first = plain_score(name)

@@ -27,6 +27,8 @@ PAIRS = {
 }
 # Optimisers stop at slightly different points on different processors, by up to this many nats.
 SLACK = {"auto": 0.3, "gplvm": 0.3, "gplvm-gpflow": 0.3, "fnm": 1, "mcm1": 1, "mcm2": 1}
+# These stop after a fixed number of steps, which amplify a processor's rounding: a share of each.
+DRIFT = {"gplvm-svi": 0.05, "pnl": 0.05, "gpi": 0.02, "cgnn": 0.02}
 
 
 def results(method):
@@ -54,7 +56,8 @@ def test_results_are_those_of_the_version(name):
     assert list(found) == list(pin["results"]), "raise the method's version"
     for key, value in pin["results"].items():
         slack = 0.01 if key.endswith(("probability", "notes")) else SLACK.get(name, 1e-6)
-        assert found[key] == pytest.approx(value, rel=1e-3, abs=slack), f"{key}: raise the version"
+        expected = pytest.approx(value, rel=DRIFT.get(name, 1e-3), abs=slack)
+        assert found[key] == expected, f"{key}: raise the version"
 
 
 if __name__ == "__main__":

@@ -26,9 +26,8 @@ _COLOUR_TICKS = (-3, -1, -0.3, 0, 0.3, 1, 3)  # nats a row; few bounds lie beyon
 def bounds_figure(study: StudyScores) -> Figure:
     margins = with_margins(study.scores[study.scores["method"].isin(GPLVM_ENGINES)])
     if margins["failed"].all():
-        return not_run_figure(
-            "The study has no GPLVM bounds.", *notes.why_not_run(study, study.not_run)
-        )
+        reasons = notes.why_not_run(study, study.not_run)
+        return not_run_figure("The study has no GPLVM bounds.", *reasons)
     panels = [
         (f"{notes.dataset_label(study, dataset)}: {notes.method_label(study, str(method))}", rows)
         for dataset in notes.in_order(study.datasets, margins["dataset"])
