@@ -16,8 +16,9 @@ _COMMANDS = ("direction", "screen", "methods")
 _FILES = """\
 the file:
   One column for each variable and one row for each observation, with at least 20
-  complete rows: CSV or other delimited text, xlsx, or Parquet. Rows with a missing
-  value are dropped, and above 20,000 rows a seeded sample is used."""
+  complete rows: CSV or other delimited text, xlsx, Parquet, Feather, JSON records,
+  Stata, SPSS or SAS, also inside gzip, bzip2, xz or zip. Rows with a missing value
+  are dropped, and above 20,000 rows a seeded sample is used."""
 _READING = """\
 the result:
   A positive score favours x -> y, a negative one y -> x. The verdict may also be
@@ -77,7 +78,10 @@ def _file_command(commands: Any, name: str, about: str) -> Any:
     )
     parser.add_argument("file", metavar="FILE", help="the table, or - for standard input")
     parser.add_argument(
-        "--method", metavar="NAME", default="auto", help="see `whichway methods` (default: auto)"
+        "--method",
+        metavar="NAME",
+        default="auto",
+        help="see `whichway methods`, or give your own method's .py file (default: auto)",
     )
     parser.add_argument(
         "--seed", metavar="N", type=int, default=0, help="fixes every random choice (default: 0)"
@@ -87,6 +91,7 @@ def _file_command(commands: Any, name: str, about: str) -> Any:
     unclear.add_argument("--sep", metavar="MARK", help="comma, semicolon, tab, space, or the mark")
     unclear.add_argument("--decimal", metavar="MARK", choices=(".", ","), help="'.' or ','")
     unclear.add_argument("--sheet", metavar="NAME", help="a workbook's sheet, by name or position")
+    unclear.add_argument("--header", metavar="LINE", type=int, help="of the names, or 0 for none")
     return parser
 
 

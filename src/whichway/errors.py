@@ -1,6 +1,7 @@
 """The errors that whichway raises on purpose. Each message names its cause in one line."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
@@ -20,6 +21,23 @@ def in_one_line(error: BaseException) -> str:
     """Our own message, or another library's with the name of its class."""
     ours = isinstance(error, InputError | FitError)
     return " ".join((str(error) if ours else f"{type(error).__name__}: {error}").split())[:300]
+
+
+@contextmanager
+def failing_as(kind: type[Exception], what: str) -> Iterator[None]:
+    """The boundary to other people's code: any exception of theirs becomes one line of ours."""
+    try:
+        yield
+    except (InputError, FitError):
+        raise
+    except Exception as error:
+        raise kind(f"{what}: {in_one_line(error)}") from error
+
+
+def listed(names: Sequence[str], most: int = 30) -> str:
+    """Quoted names for a message, and a count of those past the first `most`."""
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(map(repr, names[:most])) + more
 
 
 def unknown_name(kind: str, name: str, known: Iterable[str]) -> InputError:

@@ -55,7 +55,10 @@ def test_a_bad_method_is_refused(frame, method, message):
 def test_a_result_survives_json_copying_and_pickling(frame):
     result = whichway.direction(frame.dose, frame.response, "gp")
     found = result.to_dict()
-    assert list(found) == ["verdict", "score", "probability", "terms", "notes"]
+    assert list(found) == [
+        *("verdict", "score", "probability", "terms", "notes"),
+        *("x", "y", "given", "method", "seed", "rows", "version"),
+    ]
     assert json.loads(json.dumps(found, allow_nan=False)) == found
     for twin in (copy.deepcopy(result), pickle.loads(pickle.dumps(result))):
         assert twin == result

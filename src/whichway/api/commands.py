@@ -21,8 +21,9 @@ def direction(arguments: Namespace) -> Iterator[str]:
     method, run = checked_method(arguments.method), checked_run(arguments.seed)
     table = _read(arguments)
     x, y = table.choose(arguments.x, arguments.y)
-    pair = make_pair(x.numbers(), y.numbers(), (x.name, y.name))
-    pair = replace(pair, notes=(*table.notes, *x.notes, *y.notes, *pair.notes))
+    pair = make_pair(x.as_variable(), y.as_variable())
+    notes = table.notes_on((x, y), chosen=None in (arguments.x, arguments.y))
+    pair = replace(pair, notes=(*notes, *pair.notes))
     result = judge(pair, method, run)
     yield json.dumps(result.to_dict(), indent=2) if arguments.json else str(result)
     if arguments.plot is not None:
@@ -65,5 +66,5 @@ def _read(arguments: Namespace) -> "Table":
 
     if arguments.plot is not None:
         check_output(arguments.plot, FIGURE_SUFFIXES, arguments.file)
-    flags = {name: getattr(arguments, name) for name in ("encoding", "sep", "decimal", "sheet")}
+    flags = {name: getattr(arguments, name) for name in Options._fields}
     return read_table(arguments.file, Options(**flags))

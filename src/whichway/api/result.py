@@ -7,7 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from whichway.methods.contract import Fit, Verdict
-from whichway.methods.registry import get_method
+from whichway.methods.registry import NAMES, get_method
 from whichway.render.result.axis import Axis
 from whichway.render.result.summary import Summary
 
@@ -26,6 +26,9 @@ class Origin:
     x: Axis
     y: Axis
     fits: tuple[Fit, ...]  # of x -> y and y -> x, if the method has a density to draw
+    # Later fields need defaults, which stand in when an earlier release's Result is unpickled.
+    given: tuple[str, ...] = ()  # the covariates' names
+    version: str = "0.1.0"  # of whichway
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -48,13 +51,17 @@ class Result:
     _origin: Origin = field(compare=False)
 
     def to_dict(self) -> dict[str, Any]:
-        """The five attributes as plain Python values. This is what `--json` prints."""
+        """The answer and how it was reached, as plain Python values. `--json` prints this."""
+        origin = self._origin
         return {
-            "verdict": self.verdict,
-            "score": self.score,
-            "probability": self.probability,
-            "terms": dict(self.terms),
-            "notes": list(self.notes),
+            **self._answer(),
+            "x": origin.x.name,
+            "y": origin.y.name,
+            "given": list(origin.given),
+            "method": origin.method,
+            "seed": origin.seed,
+            "rows": origin.rows,
+            "version": origin.version,
         }
 
     def plot(self) -> Figure:
@@ -65,7 +72,7 @@ class Result:
         from whichway.render.result.picture import draw
 
         origin = self._origin
-        density = get_method(origin.method).lead.density
+        density = get_method(origin.method).lead.density if origin.method in NAMES else None
         densities = [partial(density, fit) for fit in origin.fits] if density else []
         return draw(self._summary(), origin.x, origin.y, densities)
 
@@ -75,14 +82,23 @@ class Result:
     def _repr_html_(self) -> str:
         return self._summary().html()
 
+    def _answer(self) -> dict[str, Any]:
+        return {
+            "verdict": self.verdict,
+            "score": self.score,
+            "probability": self.probability,
+            "terms": dict(self.terms),
+            "notes": list(self.notes),
+        }
+
     def _summary(self) -> Summary:
         origin = self._origin
         return Summary(
-            **self.to_dict(),
+            **self._answer(),
             names=(origin.x.name, origin.y.name),
             method=origin.method,
             seed=origin.seed,
             rows=origin.rows,
             error=origin.error,
-            sides=get_method(origin.method).lead.sides,
+            sides=get_method(origin.method).lead.sides if origin.method in NAMES else (),
         )

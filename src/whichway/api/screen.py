@@ -69,7 +69,7 @@ def screen_table(
     rows = map_in_threads(lambda pair: _row(pair, method, run, work), pairs, workers)
     if all(row["verdict"] is None for row in rows):
         # If the data is at fault, this raises the InputError that says how.
-        make_pair(columns[0].values, columns[1].values, (columns[0].name, columns[1].name))
+        make_pair(columns[0].as_variable(), columns[1].as_variable())
         raise FitError("no pair could be judged; {x!r} and {y!r}: {notes}".format(**rows[0]))
     if work.failure:
         problems.append(f"Finished pairs could not be saved for resuming: {work.failure}")
@@ -106,7 +106,7 @@ def _usable(table: Table) -> tuple[list[TableColumn], list[str]]:
     usable, reasons = [], []
     for column in numeric:
         try:
-            make_pair(column.numbers(), column.numbers(), (column.name, column.name))
+            make_pair(column.as_variable(), column.as_variable())
             usable.append(column)
         except InputError as error:
             reasons.append((column.name, str(error)))
@@ -121,7 +121,7 @@ def _row(
     x, y = columns
     cells: tuple[Any, ...]
     try:
-        pair = make_pair(x.values, y.values, (x.name, y.name))
+        pair = make_pair(x.as_variable(), y.as_variable())
         found = work.evidence(rows_to_use(pair, method, run))
         cells = found.verdict, found.score, found.probability, " ".join(found.notes)
     except Exception as error:  # the boundary: whatever befalls one pair, the others go on

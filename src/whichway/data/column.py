@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import numbers
+import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -46,6 +47,19 @@ class Column:
             first = self.values[0]
             value = repr(self.levels[int(first)]) if self.levels else f"{first:g}"
             raise InputError(f"column {self.name!r} is constant: it is {value} in all of {where}")
+
+
+class Reading(NamedTuple):
+    """A column as the user gave it, with NaN where a value is missing."""
+
+    column: Column
+    notes: tuple[str, ...] = ()  # how it was coded
+    is_date: bool = False
+
+
+def folded(text: str) -> str:
+    """A name or a label without its letter case and stray spaces."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
 def standardise(values: Array) -> Array:

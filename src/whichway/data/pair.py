@@ -66,19 +66,23 @@ class Pair:
 
 
 def make_pair(x: Any, y: Any, names: tuple[str, str] = ("x", "y")) -> Pair:
-    """Check two sequences, match them by position and drop the rows with a missing value."""
-    first, second = as_numbers(x, names[0]), as_numbers(y, names[1])
+    """Match two sequences or Columns by position, and drop the rows with a missing value."""
+    x, y = (
+        each if isinstance(each, Column) else Column(name, as_numbers(each, name))
+        for each, name in zip((x, y), names, strict=True)
+    )
+    first, second = x.values, y.values
     if len(first) != len(second):
         raise InputError(
-            f"the columns differ in length: {names[0]!r} has {len(first):,} values "
-            f"and {names[1]!r} has {len(second):,}"
+            f"the columns differ in length: {x.name!r} has {len(first):,} values "
+            f"and {y.name!r} has {len(second):,}"
         )
     complete = ~(np.isnan(first) | np.isnan(second))
     kept, dropped = int(complete.sum()), int((~complete).sum())
     if kept < MIN_ROWS:
         after = f" after dropping {dropped:,} with a missing value" if dropped else ""
         raise InputError(f"too few rows: {kept}{after}, and at least {MIN_ROWS} are needed")
-    pair = Pair((Column(names[0], first), Column(names[1], second))).take(complete)
+    pair = Pair((x, y)).take(complete)
     for column in pair.columns:
         column.require_variation("the complete rows")
     rows = (

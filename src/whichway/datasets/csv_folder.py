@@ -46,7 +46,7 @@ def _existing(path: Path) -> Path:
 def _read_labels(path: Path) -> list[dict[str, str]]:
     """The rows below the header, which is known by its names. It tells the separator too."""
     try:
-        text = decode(path.read_bytes(), None).removeprefix("\ufeff")
+        text = decode(path.read_bytes(), None)
     except InputError:
         raise InputError(f"{path} is not text in UTF-8, UTF-16 or Windows-1252") from None
     for separator in ",;\t|":
@@ -78,9 +78,9 @@ def _read_pair(path: Path) -> tuple[Array, Array, str]:
     columns = table.columns if len(table.columns) == 2 else [c for c in table.columns if c.numeric]
     if len(columns) != 2:
         raise InputError(f"{path} must have two columns of numbers, not {len(columns)}")
-    for note in (*table.notes, *(note for column in columns for note in column.notes)):
-        log.warning("%s: %s", path, note)
     try:
+        for note in table.notes_on(columns, chosen=False):
+            log.warning("%s: %s", path, note)
         return columns[0].numbers(), columns[1].numbers(), ""
     except InputError as error:
         return np.empty(0), np.empty(0), str(error)

@@ -8,11 +8,12 @@ import hashlib
 import math
 import threading
 from collections import OrderedDict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, replace
 
 from whichway.data.pair import Pair
+from whichway.engines.guest import environment_kept
 from whichway.errors import FitError
 from whichway.methods.contract import Bayesian, Component, Evidence, Fit, Method, Run, Scorer, Term
 from whichway.run.store import Record
@@ -36,7 +37,7 @@ class Evaluator:
         self._fits: OrderedDict[tuple[str, bytes], Future[Fit]] = OrderedDict()
         self._lock = threading.Lock()
 
-    def analyse(self, pair: Pair) -> Analysis:
+    def analyse(self, pair: Pair, after_stage: Callable[[], object] = lambda: None) -> Analysis:
         records: dict[str, list[Record]] = {name: [] for name in self.components}
         seen = {name: each.prepare(pair, self.run) for name, each in self.components.items()}
         for name, done in records.items():
@@ -44,9 +45,11 @@ class Evaluator:
                 done += self.run_stage(name, stage, [seen[name]], [fits_of(done)])
                 if done[-1].status != "ok":
                     raise FitError(done[-1].reason)
+                after_stage()
         lead = next(iter(records))
         return Analysis(conclude(self.method, pair, records), seen[lead], fits_of(records[lead]))
 
+    @environment_kept()
     def run_stage(
         self, name: str, stage: str, pairs: Sequence[Pair], earlier: Sequence[Mapping[str, Fit]]
     ) -> list[Record]:

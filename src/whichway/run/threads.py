@@ -1,20 +1,21 @@
 """Judge many pairs at once, on a thread for each core."""
 
 import os
-import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from importlib import import_module
 from typing import Any
 
 from threadpoolctl import threadpool_limits
-from tqdm import tqdm
 
 from whichway.methods.contract import Method
+from whichway.methods.registry import NAMES
+from whichway.run.progress import Bar, is_watched
 
 
 def worker_count(method: Method) -> int:
-    if method.extra:  # TensorFlow, torch and NIFTy keep their random state in globals
+    # TensorFlow, torch and NIFTy keep their random state in globals, and a researcher's file may.
+    if method.extra or method.name not in NAMES:
         return 1
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
@@ -24,13 +25,12 @@ def map_in_threads(
 ) -> list[Any]:
     """Threads, because JAX releases the GIL: they share compiled code, and work in a notebook."""
     import_module("scipy.linalg")  # loaded now, so that its thread pool is limited too
-    watched = sys.stderr.isatty() or "ipykernel" in sys.modules
     # Limited around all the work: a fit that ends would otherwise lift the limit on the others.
     with threadpool_limits(1), ThreadPoolExecutor(workers) as pool:
         try:
             futures = [pool.submit(work, item) for item in items]
-            pace = {"delay": 1, "mininterval": 0.2 if watched else 5, "smoothing": 0.1}
-            for done in tqdm(as_completed(futures), total=len(items), unit="pair", **pace):
+            pace = {"delay": 1, "mininterval": 0.2 if is_watched() else 5, "smoothing": 0.1}
+            for done in Bar(as_completed(futures), total=len(items), unit="pair", **pace):
                 done.result()
         finally:
             pool.shutdown(cancel_futures=True)  # on Ctrl-C, only the running pairs finish

@@ -1,114 +1,87 @@
 """Turn a grid's columns into numbers, without ever guessing between 1.234 and 1234."""
 
+from functools import partial
+
 import numpy as np
 import pyarrow as pa
 
+from whichway.data.coding import read_text
+from whichway.data.column import Column, Reading
 from whichway.data.table import spelling
-from whichway.data.table.grid import Grid, mostly_numbers
-from whichway.data.table.spelling import Kind
-from whichway.data.table.table import TableColumn
+from whichway.data.table.grid import Grid
+from whichway.data.table.spelling import NUMBER, TEXT, matches
+from whichway.data.table.table import TableColumn, distinct_names
 from whichway.errors import InputError
 
-_MARKS = {".": "point", ",": "comma"}
 
-
-def read_columns(
-    grid: Grid, rows: slice, names: list[str], *, decimal: str | None, separator: str | None
-) -> list[TableColumn]:
-    """A column that cannot be read carries its reason, which matters only if it is asked for."""
-    readers = [_Reader(grid, rows, index, name) for index, name in enumerate(names)]
-    shown = {mark for reader in readers if reader.numeric for mark in reader.marks}
+def read_columns(grid: Grid, rows: slice, names: list[str], mark: str | None) -> list[TableColumn]:
+    """`mark` is the decimal mark, if the user gave one."""
+    readers = [_Reader(grid, rows, *each) for each in enumerate(distinct_names(names))]
+    shown = {each for index in grid.numeric for each in readers[index].marks}
     elsewhere = shown.pop() if len(shown) == 1 else None
-    columns = []
-    for reader in readers:
-        try:
-            reader.require_numbers()
-            columns.append(reader.read(decimal or reader.choose_mark(elsewhere, separator)))
-        except InputError as error:
-            columns.append(TableColumn(reader.name, numeric=reader.numeric, problem=str(error)))
-    return columns
+    return [TableColumn(r.name, partial(r.read, mark, elsewhere), r.numeric) for r in readers]
 
 
 class _Reader:
     def __init__(self, grid: Grid, rows: slice, index: int, name: str) -> None:
         self.grid, self.rows, self.index, self.name = grid, rows, index, name
-        self.kinds = grid.column_kinds(index, rows)
-        self.numeric = mostly_numbers(self.kinds)
-        self.numbered = self.kinds == Kind.NUMBER
-        cells = self.numbers()
-        self.valid = {mark: spelling.is_number(cells, mark) for mark in _MARKS}
+        cells, self.kinds = grid.column(index, rows), grid.column_kinds(index, rows)
+        self.numeric = spelling.partly_numbers(cells, self.kinds)
+        other = self.kinds != NUMBER
+        self.valid = {mark: other | matches(cells, spelling.NUMBER_WITH[mark]) for mark in ".,"}
         # The decimal marks that some cell demands: 1.5 demands a point, and 1.500 neither.
-        self.marks = [mark for mark, other in (".,", ",.") if not self.valid[other].all()]
+        self.marks = [mark for mark, rival in (".,", ",.") if not self.valid[rival].all()]
 
-    def numbers(self) -> pa.Array:
-        return self.grid.column(self.index, self.rows).filter(pa.array(self.numbered))
+    def show(self, which: np.ndarray) -> str:
+        """The first of these cells, and its place."""
+        row = self.rows.start + int(which.argmax())
+        return f"{self.grid.row(row)[self.index][:40]!r} in {self.grid.place(row)}"
 
-    def show(self, row: int) -> str:
-        cell = self.grid.column(self.index, self.rows)[row].as_py()
-        return f"{cell[:40]!r} in {self.grid.place(self.rows.start + row)}"
+    def refuse(self, fault: str, advice: str) -> InputError:
+        return InputError(f"column {self.name!r} {fault}; {advice}")
 
-    def show_number(self, which: spelling.Flags) -> str:
-        return self.show(int(np.flatnonzero(self.numbered)[np.argmax(which)]))
+    def read(self, decimal: str | None, elsewhere: str | None) -> Reading:
+        cells, numbered = self.grid.column(self.index, self.rows), self.kinds == NUMBER
+        if (text := self.kinds == TEXT).any():
+            if not self.numeric or not numbered.any() and len(cells.filter(text).unique()) == 2:
+                return read_text(self.name, cells.to_pandas(), self.show)
+            more = f" and {text.sum() - 1:,} more cells of text" if text.sum() > 1 else ""
+            fault = f"is not numeric: it has {self.show(text)}{more}"
+            raise self.refuse(fault, "write a plain number there, or NA if it is missing")
+        if not numbered.any():
+            raise self.refuse("has no values", "formulas have none until a spreadsheet saves them")
+        mark = decimal or self.choose_mark(cells, elsewhere)
+        if not self.valid[mark].all():
+            fault = f"has {self.show(~self.valid[mark])}, which is no number with the mark {mark!r}"
+            raise self.refuse(fault, "check --decimal")
+        values = np.full(len(cells), np.nan)
+        values[numbered] = spelling.to_floats(cells.filter(numbered), mark)
+        if np.isinf(values).any():
+            fault = f"has an infinity: {self.show(np.isinf(values))}"
+            raise self.refuse(fault, "write NA there to leave the row out")
+        if len(signs := spelling.signs(cells.filter(numbered))) > 1:
+            found = " and ".join(repr(sign) if sign else "no unit" for sign in signs)
+            raise self.refuse(f"mixes numbers with {found}", "use one unit")
+        # Show one reading of a cell that, taken alone, could be a thousand times smaller.
+        grouped = matches(cells, ".*,.*" if mark == "." else r".*\..*")
+        if not (doubtful := numbered & grouped & self.valid["."] & self.valid[","]).any():
+            return Reading(Column(self.name, values))
+        note = (
+            f"In column {self.name!r}, {self.show(doubtful)} was read as {values[doubtful][0]:g}."
+        )
+        return Reading(Column(self.name, values), (note,))
 
-    def require_numbers(self) -> None:
-        text = np.flatnonzero(self.kinds == Kind.TEXT)
-        if text.size:
-            more = f" and {text.size - 1:,} more cells of text" if text.size > 1 else ""
-            advice = "; write a plain number there, or NA if it is missing" if self.numeric else ""
-            raise InputError(
-                f"column {self.name!r} is not numeric: it has {self.show(text[0])}{more}{advice}"
-            )
-        if not self.numbered.any():
-            formulas = " (formulas have none until a spreadsheet program saves them)"
-            hint = formulas if self.grid.unit == "row" else ""
-            raise InputError(f"column {self.name!r} has no values{hint}")
-
-    def choose_mark(self, elsewhere: str | None, separator: str | None) -> str:
+    def choose_mark(self, cells: pa.Array, elsewhere: str | None) -> str:
         """The decimal mark that this column shows, or else the one that the others show."""
         if len(self.marks) == 2:
-            raise InputError(
-                f"column {self.name!r} mixes decimal marks: {self.show_number(~self.valid[','])} "
-                f"and {self.show_number(~self.valid['.'])}; correct one of them"
-            )
+            both = f"{self.show(~self.valid[','])} and {self.show(~self.valid['.'])}"
+            raise self.refuse(f"mixes decimal marks: {both}", "correct one of them")
         if self.marks or elsewhere:
             return self.marks[0] if self.marks else str(elsewhere)
-        cells = self.numbers()
-        marked = spelling.matches(cells, r".*[.,].*")
+        marked = matches(cells, r".*[.,].*") & (numbered := self.kinds == NUMBER)
         # Three decimals throughout are usual. 987 beside 1.234 is not, nor a point beside ";".
-        fixed = (spelling.matches(cells, r".*\..*|0")).all() and separator != ";"
+        fixed = matches(cells, r".*\..*|0")[numbered].all() and self.grid.separator != ";"
         if fixed or not marked.any():
             return "."
-        raise InputError(
-            f"in column {self.name!r}, {self.show_number(marked)} could have a decimal mark or a "
-            "thousands separator; give the file's decimal mark with --decimal . or --decimal ,"
-        )
-
-    def read(self, mark: str) -> TableColumn:
-        if not self.valid[mark].all():
-            raise InputError(
-                f"column {self.name!r} has {self.show_number(~self.valid[mark])}, which is not a "
-                f"number with a decimal {_MARKS[mark]}; check --decimal"
-            )
-        cells = self.numbers()
-        found = spelling.to_floats(cells, mark)
-        if np.isinf(found).any():
-            raise InputError(
-                f"column {self.name!r} has an infinity: {self.show_number(np.isinf(found))}; "
-                "write NA there to leave the row out"
-            )
-        units = spelling.units(cells)
-        if len(units) > 1:
-            listed = " and ".join(repr(unit) if unit else "no unit" for unit in units)
-            raise InputError(f"column {self.name!r} mixes numbers with {listed}; use one unit")
-        values = np.full(len(self.kinds), np.nan)
-        values[self.numbered] = found
-        return TableColumn(self.name, values, notes=self._thousands_note(cells, found, mark))
-
-    def _thousands_note(self, cells: pa.Array, found: np.ndarray, mark: str) -> tuple[str, ...]:
-        """Show one reading of a cell that, taken alone, could be a thousand times smaller."""
-        group = "," if mark == "." else r"\."
-        doubtful = self.valid["."] & self.valid[","] & spelling.matches(cells, f".*{group}.*")
-        if not doubtful.any():
-            return ()
-        value = found[np.argmax(doubtful)]
-        return (f"In column {self.name!r}, {self.show_number(doubtful)} was read as {value:g}.",)
+        fault = f"has {self.show(marked)}, which could have a decimal mark or a thousands separator"
+        raise self.refuse(fault, "give the file's decimal mark with --decimal . or --decimal ,")

@@ -1,130 +1,105 @@
-"""Find the row of column names, and the row where the data starts."""
+"""Find the rows of the header, and the one among them that holds the names."""
 
 import re
-from dataclasses import dataclass
 
 import numpy as np
 
-from whichway.data.table import spelling
 from whichway.data.table.grid import Grid
-from whichway.data.table.spelling import Kind
+from whichway.data.table.spelling import CENSORED, NUMBER, TEXT, UNIT, matches, to_floats
 
 _TOP = slice(500)  # rows searched for the header
-_UNIT = re.compile(
-    r"[(\[].*[)\]]|[^\w]*|.{0,6}[/°%µμ²³].{0,6}|units?|deg ?[CF]?|[kcmn]?(m|g|s|l|L|Pa|W|V|A|J|Hz)"
-    r"|K|h|min|ppm|ppb|hPa|ft|lb|years?|days?|USD|EUR"
-)
+_PROSE = r"^[#{]|[:?]( |$)|\b(19|20)\d\d\b"  # marks of a title, a remark or a survey's question
 
 
-@dataclass(frozen=True)
-class Header:
-    row: int | None  # None when the table has no names
-    data: int  # the first row of data
-    doubtful: bool = False  # some of the names are numbers
+def find_header(grid: Grid, *, aligned: bool) -> tuple[int | None, range]:
+    """The row of names, if any, and all the rows of the header. The data follows them.
 
-
-def find_header(grid: Grid, numeric: list[int], *, aligned: bool) -> Header:
-    """The header is the last row above the data that has words where the data has numbers.
-
-    With `aligned` (cells split at spaces), a title has words everywhere, so a header must also be
-    about as wide as the data.
+    A header has words where the data has numbers. With `aligned` (cells split at spaces), a title
+    has words everywhere, so a header must also be about as wide as the data.
     """
+    numeric, widths = grid.numeric, grid.widths[_TOP]
     if not numeric:
-        width = grid.usual_width()
-        first = int(np.argmax(grid.widths == width))
-        return Header(first, first + 1)
+        return (row := int(np.argmax(grid.widths == grid.width))), range(row, row + 1)
     kinds = np.array([grid.column_kinds(index, _TOP) for index in numeric])
-    numbers, words = (kinds == Kind.NUMBER).sum(axis=0), (kinds == Kind.TEXT).sum(axis=0)
+    numbers, words = (kinds == NUMBER).sum(axis=0), (kinds == TEXT).sum(axis=0)
     if numeric[0] > 0:  # R leaves out the cell above its row names, which shifts the header left
-        shifted = sum(grid.column_kinds(index - 1, _TOP) == Kind.TEXT for index in numeric)
-        short = (grid.widths[_TOP] == grid.usual_width() - 1) & (numbers == 0)
-        words = np.where(short, np.maximum(words, shifted), words)
-    several = min(2, len(numeric))
-    fits = np.ones(len(words), dtype=bool)
-    if aligned:
-        fits = np.abs(grid.widths[_TOP] - grid.usual_width()) <= 1
+        shifted = sum(grid.column_kinds(index - 1, _TOP) == TEXT for index in numeric)
+        words = np.maximum(words, shifted * ((widths == grid.width - 1) & (numbers == 0)))
+    several, fits = min(2, len(numeric)), (np.abs(widths - grid.width) <= 1) | (not aligned)
     is_data = fits & (numbers >= several) & (numbers > words)
     # Export details such as "Size,3,4" may look like one row of data, but hardly like two.
     repeated = is_data & np.append(is_data[1:], True)
-    first = int(np.argmax(repeated if repeated.any() else is_data)) if is_data.any() else len(words)
-
+    first = np.argmax(np.append(repeated if repeated.any() else is_data, True))
     named = fits & (words >= several) & (words > numbers) & (2 * words >= len(numeric))
-    above = np.flatnonzero(named[:first]).tolist()
-    if above:
-        # Names are followed by at most a row of units. Words below a row of data are bad data.
-        last = max(
-            (
-                row
-                for row in above
-                if not _follows_data(row, named, is_data) and not _is_censored(grid, numeric, row)
-            ),
-            default=above[0],
-        )
-        if last - 1 in above and _are_units(grid, last):
-            return Header(last - 1, last + 1)
-        # Units that are given for few columns did not count as a row of words above.
-        units = last + 1 < first and words[last + 1] and _all_units(grid.row(last + 1))
-        return Header(last, last + 2 if units else last + 1)
+    if above := np.flatnonzero(named[:first]).tolist():
+        above = [row for row in above if not is_data[above[0] : row].any()]  # the rest is bad data
+        top = last = max((row for row in above if not _holds_data(grid, row)), default=above[0])
+        step = np.diff(grid.lines, append=np.inf).min()  # some programs double each line break
+        while top - 1 in above:
+            breaks = "".join(grid.row(top - 1)).count("\n")
+            if grid.lines[top] - grid.lines[top - 1] > step + breaks:
+                break
+            top -= 1
+        rows = [row for row in range(top, last + 1) if widths[row] in (grid.width, widths[last])]
+        # By chance, a title may split into two cells or at its spaces, but hardly in another way.
+        order = 1 if aligned or grid.width == 2 else -1
+        names = max(rows, key=lambda row: (*_fitness_as_names(grid.row(row)), order * row))
+        return names, range(rows[0], header_end(grid, last))
 
     # What is left above the data is a title, unless it has the shape of a row.
-    full = np.all([~spelling.matches(grid.column(index, _TOP), "") for index in numeric], axis=0)
-    if aligned:
-        fits = grid.widths[_TOP] == grid.usual_width()
-    start = int(np.argmax(fits & (full | is_data) | (numbers > 0) & (words == 0)))
-    if words[start] or _numbers_are_names(grid, numeric, start):
-        return Header(start, start + 1, doubtful=bool(numbers[start]))
-    return Header(None, start)
+    full = np.all([~matches(grid.column(index, _TOP), "") for index in numeric], axis=0)
+    fits = (widths == grid.width) | (not aligned)
+    row = int(np.argmax(fits & (full | is_data) | (numbers > 0) & (words == 0)))
+    if words[row] or _numbers_are_names(grid, row):
+        return row, range(row, header_end(grid, row))
+    return None, range(row, row)
 
 
-def _follows_data(row: int, named: np.ndarray, is_data: np.ndarray) -> bool:
-    earlier = np.flatnonzero(named[:row])
-    return bool(earlier.size and is_data[earlier[0] : row].any())
+def header_end(grid: Grid, last: int) -> int:
+    """Pass the rows of units, remarks or dashes that follow a row of the header."""
+    for row in range(last + 1, len(grid)):
+        cells = grid.row(row)
+        numbers = set(np.array(cells)[grid.row_kinds(row) == NUMBER])
+        wordy = not numbers or numbers == {"1"} and _are_units(cells)  # the unit of a ratio is 1
+        if not wordy or _holds_data(grid, row) and set(cells) - {"", "---"}:
+            return row
+    return len(grid)
 
 
-def _is_censored(grid: Grid, numeric: list[int], row: int) -> bool:
-    """Whether a row's words are readings beyond an instrument's range, such as <0.1."""
-    cells = grid.row(row)
-    return all(
-        re.fullmatch(r"([<>≤≥]=? ?)?[-−]?[\d.,]*", cells[at]) for at in numeric if at < len(cells)
-    )
+def _fitness_as_names(cells: list[str]) -> tuple[bool, int, bool]:
+    """Names are no units, tell the most columns apart, and are no prose: in that order."""
+    prose = any(re.search(_PROSE, cell) for cell in cells)
+    return not _are_units(cells), len(set(cells) - {""}), not prose
 
 
-def _are_units(grid: Grid, row: int) -> bool:
-    """Whether this row of words explains the row of names just above it."""
-    names, cells = grid.row(row - 1), grid.row(row)
-    if grid.lines[row] - grid.lines[row - 1] > 1 or len(set(names)) < len(names):
-        return False
-    fewer = len(set(filter(None, cells))) < len(set(filter(None, names)))
-    return len(names) == len(cells) and (fewer or _all_units(cells))
+def _are_units(cells: list[str]) -> bool:
+    """All of them, or half if no single letter counts, since that may as well be a name."""
+    units = [cell for cell in cells if cell and re.fullmatch(f"{UNIT}|year|day", cell)]
+    sure = sum(not re.fullmatch(r"[a-zA-Z]|year|day", cell) for cell in units)
+    return max(len(units), 2 * sure) >= sum(map(bool, cells))
 
 
-def _all_units(cells: list[str]) -> bool:
-    return all(
-        _UNIT.fullmatch(cell) and not re.match(r"[-+]?\d*[.,]?\d(?!/)", cell) for cell in cells
-    )
+def _holds_data(grid: Grid, row: int) -> bool:
+    """Whether the words among a row's numbers are censored readings, or recur below as BDL does."""
+    worded = [at for at in grid.numeric if grid.column_kinds(at, slice(row, row + 1)) == TEXT]
+    columns = (grid.column(at, slice(row, row + _TOP.stop)).to_pylist() for at in worded)
+    return all(re.fullmatch(CENSORED, cells[0]) or cells[0] in cells[1:] for cells in columns)
 
 
-def _numbers_are_names(grid: Grid, numeric: list[int], row: int) -> bool:
+def _numbers_are_names(grid: Grid, row: int) -> bool:
     """Whether a first row of numbers is years, wavelengths, or the 0, 1, 2 that pandas writes."""
     cells = grid.row(row)
-    filled = [index for index in numeric if index < len(cells) and cells[index]]
+    filled = [index for index in grid.numeric if index < len(cells) and cells[index]]
     if len(filled) < 2 or not all(re.fullmatch(r"[0-9]{1,4}", cells[index]) for index in filled):
         return False
-    labels = [int(cells[index]) for index in filled]
+    labels, below = [int(cells[index]) for index in filled], slice(row + 1, _TOP.stop)
     counted = labels == list(range(len(labels)))
-    if counted and not cells[0]:
-        return True
-    if not counted and (labels != sorted(set(labels)) or labels[0] < 100):
-        return False
-    return all(_is_foreign(grid, *each, row) for each in zip(filled, labels, strict=True))
 
+    def is_foreign(index: int, label: int) -> bool:
+        numbers = grid.column(index, below).filter(grid.column_kinds(index, below) == NUMBER)
+        whole = to_floats(numbers.filter(matches(numbers, r"-?\d+")), ".")
+        rare = len(whole) <= len(numbers) // 20  # at two decimals, one in a hundred is whole
+        return rare or bool(abs(label - np.median(whole)) > 2 * np.ptp(whole))
 
-def _is_foreign(grid: Grid, index: int, label: int, row: int) -> bool:
-    """Whether the whole number `label` is unlike the numbers below it."""
-    cells = grid.column(index, slice(row + 1, _TOP.stop))
-    cells = cells.filter(spelling.classify(cells) == Kind.NUMBER)
-    whole = spelling.matches(cells, r"-?\d+")
-    if whole.sum() <= len(cells) // 20:  # rounding to two decimals makes one in a hundred whole
-        return True
-    values = spelling.to_floats(cells.filter(whole), ".")
-    return bool(abs(label - np.median(values)) > 2 * np.ptp(values))
+    regular = counted or labels == sorted(set(labels)) and labels[0] >= 100
+    return counted and not cells[0] or regular and all(map(is_foreign, filled, labels))

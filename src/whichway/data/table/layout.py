@@ -1,16 +1,19 @@
 """Tell a grid's data from what surrounds it, and check that every row lines up with the names."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import replace
 from itertools import takewhile
 
 import numpy as np
 import pyarrow.compute as pc
 
-from whichway.data.table import spelling
+from whichway.data.pair import MIN_ROWS
+from whichway.data.table.columns import read_columns
 from whichway.data.table.grid import Grid
-from whichway.data.table.header import find_header
-from whichway.data.table.spelling import Kind
+from whichway.data.table.header import find_header, header_end
+from whichway.data.table.limits import TRANSPOSE
+from whichway.data.table.spelling import NUMBER, TEXT, matches
+from whichway.data.table.table import Table, TableColumn, holds_row_labels
 from whichway.errors import InputError
 
 _SUMMARY = (
@@ -22,147 +25,137 @@ _SUMMARY = (
 _ALSO_NAMES = r"(?i:(min|max|sd|se|sem|n|cv|var|range|iqr)\.?:?)"
 
 
-@dataclass(frozen=True)
-class Layout:
-    names: list[str]  # one for each column; "" where the file gives none
-    rows: slice
-    headed: bool
-    notes: list[str]
+def from_grid(grid: Grid, notes: list[str], decimal: str | None, headed: bool | None) -> Table:
+    """`headed` says whether the first row holds the names. None leaves the choice to the file."""
+    if not len(grid):
+        raise InputError("the file is empty")
+    if len(grid) < MIN_ROWS <= grid.width and grid.numeric:
+        shape = f"{len(grid)} rows of {grid.width:,} cells"
+        raise InputError(f"the variables seem to be in rows, as the table has {shape}; {TRANSPOSE}")
+    row, header = (0, range(header_end(grid, 0))) if headed else (None, range(0))
+    if headed is None:
+        row, header = find_header(grid, aligned=grid.separator == " ")
+    rows = slice(header.stop, _data_end(grid, header.stop))
+    width = grid.width if grid.separator else int(grid.widths[rows].max())
+    given = None if row is None else _names(grid, row, rows, width)
+    if headed and not given:
+        raise InputError(f"{grid.place(0)} does not hold one name for each of the {width} columns")
 
-
-def find_layout(grid: Grid, separator: str | None) -> Layout:
-    """`separator` is None for a sheet, whose cells cannot be out of line."""
-    numeric = grid.numeric_columns()
-    header = find_header(grid, numeric, aligned=separator == " ")
-    end = len(grid)
-    while numeric and end > header.data and _is_footer(grid, numeric, end - 1):
-        end -= 1
-    end += _observations([_label(grid, row)[1] for row in range(end, len(grid))])
-    rows = slice(header.data, end)
-    if end <= header.data:
-        raise InputError("the file has no rows of data")
-
-    width = int(grid.widths[rows].max()) if separator is None else grid.usual_width()
-    names = None if header.row is None else _names(grid, header.row, rows, width, separator)
-    top = [row for row in range(header.data) if row != header.row or names is None]
-    notes = _skipped(grid, top, "above") + _skipped(grid, list(range(end, len(grid))), "below")
-    if names is None:
+    notes += _skipped(grid, [at for at in range(rows.start) if at != row or not given], "above")
+    notes += _skipped(grid, list(range(rows.stop, len(grid))), "below")
+    if row is None or not given:
         notes.append("No header was found, so the columns are named by their position.")
-    elif header.doubtful and header.row is not None:
-        notes.append(f"The numbers in {grid.place(header.row)} were read as column names.")
-    elif separator == "," and header.row is not None and len(names) > grid.widths[header.row]:
+    elif not headed and len(header) > 1:
+        notes.append(f"The names are those of {grid.place(row)}; --header chooses another row.")
+    elif not headed and any(
+        grid.column_kinds(at, slice(row, row + 1)) == NUMBER for at in grid.numeric
+    ):
+        notes.append(f"The numbers in {grid.place(row)} were read as column names.")
+    elif grid.separator == "," and len(given) > grid.widths[row]:
         notes.append("The header is one name short, so the first column was taken as row names.")
-    notes += _summaries(grid, rows)
-    headed, names = names is not None, names or [""] * width
-    if separator is not None:
-        notes += _check_widths(grid, rows, len(names), separator)
-    return Layout(names + [""] * (width - len(names)), rows, headed, notes)
+    notes += _summaries(grid, rows) + _check_widths(grid, rows, len(given) if given else width)
+    names = (given or []) + [""] * (width - len(given or []))
+    columns = read_columns(grid, rows, names, decimal)
+    if _ends_in_totals(columns):
+        columns = read_columns(grid, slice(rows.start, rows.stop - 1), names, decimal)
+        place = grid.place(rows.stop - 1).capitalize()
+        notes.append(f"{place} holds the totals of the columns, and was skipped.")
+    if given and holds_row_labels(names[0], columns[0]):
+        columns[0] = replace(columns[0], numeric=False)
+    for cells in (_names(grid, at, rows, width) or [] for at in header):
+        for column, cell in zip(columns, cells, strict=False):
+            column.aliases.append(cell)
+    return Table(tuple(columns), tuple(notes))
 
 
-def _names(
-    grid: Grid, row: int, rows: slice, width: int, separator: str | None
-) -> list[str] | None:
+def _names(grid: Grid, row: int, rows: slice, width: int) -> list[str] | None:
     """A name for each column, or None if the row turns out to be a title."""
-    names = grid.row(row)
-    if separator == " " and names[0] == "#":  # as NumPy and gnuplot mark a header
-        names = names[1:]
-    if separator is not None and len(names) == width - 1 and _has_row_names(grid, rows, separator):
-        return ["", *names]
-    return None if separator == " " and len(names) != width else names
+    names, spaced = grid.row(row), grid.separator == " "
+    names = names[1:] if spaced and names[0] == "#" else names  # as NumPy marks a header
+    if grid.separator and len(names) == width - 1:  # R puts no cell above the names of the rows
+        first, labels = grid.column(0, rows), grid.column_kinds(0, rows) == TEXT
+        # Among commas, the extra cell is more often half of a number such as 45,300.
+        if grid.separator != "," or first[0].as_py() == "1":
+            labels |= matches(first, r"\d+")
+        spare_separator = matches(grid.column(width - 1, rows), "").all()
+        if labels.all() and len(pc.unique(first)) == len(first) and not spare_separator:
+            return ["", *names]
+    return None if spaced and len(names) != width else names
 
 
-def _has_row_names(grid: Grid, rows: slice, separator: str) -> bool:
-    """Whether R wrote this: its header has no cell above the names of the rows."""
-    first = grid.column(0, rows)
-    labels = grid.column_kinds(0, rows) == Kind.TEXT
-    # Among commas, the extra cell is more often half of a number such as 45,300.
-    if separator != "," or first[0].as_py() == "1":
-        labels |= spelling.matches(first, r"\d+")
-    spare_separator = spelling.matches(grid.column(grid.usual_width() - 1, rows), "").all()
-    return bool(labels.all() and len(pc.unique(first)) == len(first) and not spare_separator)
-
-
-def _check_widths(grid: Grid, rows: slice, width: int, separator: str) -> list[str]:
+def _check_widths(grid: Grid, rows: slice, width: int) -> list[str]:
     """Refuse a row whose cells may lie under the wrong names."""
-    widths = grid.widths[rows]
-    wrong = widths != width if separator == " " else widths > width
-    if separator != " " and wrong.any():
+    widths, advice = grid.widths[rows], f"quote any cell that holds {grid.separator!r}"
+    wrong = widths > width
+    if grid.separator == " ":
+        wrong, advice = widths != width, "write NA where a value is missing, quote text with spaces"
+    elif wrong.any():
         # A spare separator at the end is harmless, unless a cell that was split in two could have
         # pushed an empty last cell there.
         beyond = range(width, min(int(widths.max()), width + 100))
-        spilt = np.any([~spelling.matches(grid.column(i, rows), "") for i in beyond], axis=0)
-        gaps = spelling.matches(grid.column(width - 1, rows), "")
-        usual = max(width, grid.usual_width())
-        wrong = spilt | (widths > usual) & (gaps.any() or widths.max() > beyond.stop)
-    if wrong.any():
+        spilt = np.any([~matches(grid.column(index, rows), "") for index in beyond], axis=0)
+        gaps = matches(grid.column(width - 1, rows), "").any()
+        wrong = spilt | (widths > max(width, grid.width)) & (gaps or widths.max() > beyond.stop)
+    if grid.separator and wrong.any():
         row = rows.start + int(np.argmax(wrong))
-        advice = (
-            "write NA for a missing value and quote text that holds a space"
-            if separator == " "
-            else f"quote any cell that holds {separator!r}"
-        )
         raise InputError(
             f"{grid.place(row)} has {grid.widths[row]:,} cells, but the table has {width:,} "
             f"columns; {advice}, or name the separator with --sep"
         )
-    short = np.flatnonzero(widths < min(width, grid.usual_width()))
-    if not short.size:
-        return []
-    more = f" (and {short.size - 1:,} more)" if short.size > 1 else ""
-    place = grid.place(rows.start + short[0]).capitalize()
-    return [f"{place}{more} has too few cells; the last columns were taken as missing there."]
+    short = rows.start + np.flatnonzero((widths < min(width, grid.width)) & bool(grid.separator))
+    note = "{} has too few cells; the last columns were taken as missing there."
+    return [note.format(grid.place(row, len(short)).capitalize()) for row in short[:1]]
 
 
-def _is_footer(grid: Grid, numeric: list[int], row: int) -> bool:
-    """Whether a last row is a remark or a summary, not an observation."""
-    cells = grid.row(row)
-    kinds = grid.kinds[grid.starts[row] :][: len(cells)]
-    first = next(index for index, cell in enumerate(cells) if cell)
-    place, label = _label(grid, row)
-    if re.fullmatch(f"{_SUMMARY}|{_ALSO_NAMES}", label):  # unless it is one of the categories
-        return pc.sum(pc.equal(grid.column(place), label)).as_py() == 1
-    if len(cells) > max(numeric) and sum(map(bool, cells)) > 1 and len(cells) <= grid.usual_width():
-        return False
-    return bool(kinds[first] == Kind.TEXT and (kinds != Kind.NUMBER).all()) or cells[0] == "#"
-
-
-def _label(grid: Grid, row: int) -> tuple[int, str]:
-    """The position and the content of a row's first cell of text, or else of its first cell."""
-    place = int(np.argmax(grid.kinds[grid.starts[row] :][: grid.widths[row]] == Kind.TEXT))
-    return place, grid.row(row)[place]
-
-
-def _observations(labels: list[str]) -> int:
-    """How many of the supposed footers, from the top, may be data, such as a last state SD."""
-    names = list(takewhile(re.compile(_ALSO_NAMES).fullmatch, labels))
-    summary_follows = any(re.fullmatch(_SUMMARY, label) for label in labels)
+def _data_end(grid: Grid, start: int) -> int:
+    """The row where the remarks and summaries below the data begin."""
+    end, labels = len(grid), list[str]()
+    while grid.numeric and end > start:
+        cells, kinds = grid.row(end - 1), grid.row_kinds(end - 1)
+        label = cells[place := int(np.argmax(kinds == TEXT))]
+        filled = [index for index, cell in enumerate(cells) if cell]
+        shaped = max(grid.numeric) < len(cells) <= grid.width and len(filled) > 1
+        footer = not shaped and (
+            kinds[filled[0]] == TEXT and NUMBER not in kinds or cells[0] == "#"
+        )
+        if re.fullmatch(f"{_SUMMARY}|{_ALSO_NAMES}", label):  # unless it is one of the categories
+            footer = pc.sum(pc.equal(grid.column(place), label)).as_py() == 1
+        if not footer:
+            break
+        end, labels = end - 1, [label, *labels]
+    names = list(takewhile(re.compile(_ALSO_NAMES).fullmatch, labels))  # such as a last state SD
     extremes = {"min", "max"} <= {name.lower().rstrip(".:") for name in names}
-    return 0 if summary_follows or extremes else len(names)
+    end += 0 if extremes or any(re.fullmatch(_SUMMARY, each) for each in labels) else len(names)
+    if end <= start:
+        raise InputError("the file has no rows of data")
+    return end
 
 
 def _summaries(grid: Grid, rows: slice) -> list[str]:
     """Rows labelled as summaries among the data cannot be told from a category, so they stay."""
-    pattern = f"(?i:(.* )?(sub)?totals?)|{_SUMMARY}"
-    labelled = np.flatnonzero(spelling.matches(grid.column(0, rows), pattern))
-    if not 0 < labelled.size < (rows.stop - rows.start) / 4:
+    found = matches(grid.column(0, rows), f"(?i:(.* )?(sub)?totals?)|{_SUMMARY}")
+    if not 0 < found.mean() < 0.25:
         return []
-    more = f" (and {labelled.size - 1:,} more)" if labelled.size > 1 else ""
-    place = grid.place(rows.start + labelled[0]).capitalize()
-    return [
-        f"{place}{more} is labelled as a total or a statistic, and was read as data; "
-        "delete it if it is no observation."
-    ]
+    place = grid.place(rows.start + found.argmax(), found.sum()).capitalize()
+    advice = "delete it if it is no observation"
+    return [f"{place} is labelled as a total or a statistic, and was read as data; {advice}."]
+
+
+def _ends_in_totals(columns: list[TableColumn]) -> bool:
+    """Whether the last row, whatever its label, is the sum of the others in two columns or more."""
+    found = (np.nan_to_num(each.numbers()) for each in columns if each.numeric and not each.problem)
+    # One part in a thousand allows for rounding. Several non-zero rows rule out coincidence.
+    with np.errstate(all="ignore"):
+        return sum(abs(v[:-1].sum() / v[-1] - 1) < 1e-3 for v in found if (v != 0).sum() > 5) >= 2
 
 
 def _skipped(grid: Grid, rows: list[int], side: str) -> list[str]:
     if not rows:
         return []
-    cells = [cell for cell in grid.row(rows[0]) if cell]
-    start = cells[0] if grid.unit == "row" else " ".join(cells)  # a sheet's numbers are respelt
+    place, start = grid.place(rows[0]), " ".join(filter(None, grid.row(rows[0])))
     start = repr(start if len(start) <= 40 else f"{start[:37]}...")
     if len(rows) == 1:
-        return [f"{grid.place(rows[0]).capitalize()}, {side} the data, was skipped: {start}."]
+        return [f"{place.capitalize()}, {side} the data, was skipped: {start}."]
     return [
-        f"{len(rows):,} {grid.unit}s {side} the data were skipped, "
-        f"starting with {grid.place(rows[0])}: {start}."
+        f"{len(rows):,} {grid.unit}s {side} the data were skipped, starting with {place}: {start}."
     ]

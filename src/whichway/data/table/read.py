@@ -1,96 +1,155 @@
 """Read a person's file into a `Table`. Its first bytes tell its format, not its name."""
 
+import bz2
+import gzip
+import io
+import json
+import lzma
+import re
 import sys
-from dataclasses import dataclass, replace
+import warnings
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-
-import numpy as np
+from typing import Any, NamedTuple
 
 from whichway.data.table import limits, text
 from whichway.data.table.columns import read_columns
-from whichway.data.table.grid import Grid
-from whichway.data.table.layout import find_layout
-from whichway.data.table.table import Table, TableColumn, distinct_names, holds_row_labels
-from whichway.errors import InputError
+from whichway.data.table.frame import from_frame
+from whichway.data.table.grid import Grid, as_cell
+from whichway.data.table.layout import from_grid
+from whichway.data.table.table import Table
+from whichway.errors import InputError, NotInstalledError, in_one_line, listed
 
-_UNSUPPORTED = {
-    b"\xd0\xcf\x11\xe0": "an old or password-protected Excel workbook; save it as xlsx or CSV",
-    b"\x1f\x8b": "compressed; unpack it first, or pipe it in and give - as the file",
-    b"%PDF": "a PDF document; save its table as CSV or xlsx",
+_STARTS = {  # of the formats that are read, and then of some that are not
+    "gzip": rb"\x1f\x8b",
+    "bzip2": rb"BZh\d1AY&SY",
+    "xz": rb"\xfd7zXZ\0",
+    "OpenDocument": rb"PK\x03\x04.{26}mimetype",
+    "zip": rb"PK\x03\x04",
+    "Parquet": rb"PAR1\x15",  # the fifth byte tells it from a first column named PAR1
+    "Feather": rb"ARROW1\0",
+    "Stata": rb"<stata_dta>|[q-s][\1\2]\x01",
+    "SPSS": rb"\$FL[23]",
+    "SAS": rb"\0{12}\xc2\xea\x81\x60",
+    "SAS transport": rb"HEADER RECORD\*{7}LIB",
+    "old or password-protected Excel": rb"\xd0\xcf\x11\xe0",
+    "PDF": rb"%PDF",
+    "HTML or XML": rb"(\xef\xbb\xbf)?\s*<(?i:\?xml|!doctype|html|table)\b",
+    "R": rb"RD[ABX]\d\n|X\n\0\0\0",
+    "MATLAB": rb"MATLAB \d\.\d MAT",
+    "HDF5 or NetCDF": rb"\x89HDF|CDF[\1\2\5]",
+    "NumPy or pickle": rb"\x93NUMPY|\x80[\2-\5]",
+    "SQLite": rb"SQLite format 3\0",
+    "7z, RAR, Zstandard or tar": rb"7z\xbc\xaf|Rar!\x1a|\(\xb5/\xfd|.{257}ustar",
 }
+_STREAMS: dict[str | None, Any] = {"gzip": gzip, "bzip2": bz2, "xz": lzma}
+_TYPED = ("Parquet", "Feather", "Stata", "SPSS", "SAS", "SAS transport")
 
 
-@dataclass(frozen=True, kw_only=True)
-class Options:
+class Options(NamedTuple):
     """What settles an ambiguous file. None leaves the choice to the file."""
 
     encoding: str | None = None
     sep: str | None = None
     decimal: str | None = None
     sheet: str | None = None
+    header: int | None = None  # the line of the names, from 1; 0 if there are none
 
 
 def read_table(path: str | Path, options: Options | None = None) -> Table:
-    """Read delimited text, xlsx or Parquet. The path "-" is standard input."""
-    options = options or Options()
-    separator = None if options.sep is None else text.separator_named(options.sep)
-    data = _read_bytes(path)
-    for start, what in _UNSUPPORTED.items():
-        if data.startswith(start):
-            raise InputError(f"the file is {what}")
-    if data.startswith(b"PK\x03\x04"):
+    """The path "-" is standard input."""
+    encoding, sep, decimal, sheet, header = options or Options()
+    skip, headed = max((header or 0) - 1, 0), None if header is None else header > 0
+    data, kind = _unpack(_read_bytes(path))
+    if sheet is not None and kind != "xlsx":
+        raise InputError("--sheet was given, but the file is not an xlsx workbook")
+    if kind is None:
+        data = text.decode(data, encoding).encode(errors="replace")
+        kind = "JSON" if re.match(rb'\s*(\[\s*[{\[]|\{\s*")', data) and not header else None
+    if header is not None and kind in (*_TYPED, "JSON"):
+        raise InputError(f"--header was given, but a {kind} file names its own columns")
+    if kind is None:
+        grid, notes = text.split(data, sep, skip)
+    elif kind == "xlsx":
         from whichway.data.table.workbook import read_sheet
 
-        grid, notes = read_sheet(data, options.sheet)
-        return _from_grid(grid, notes, options.decimal, None)
-    if options.sheet is not None:
-        raise InputError("--sheet was given, but the file is not an xlsx workbook")
-    if data.startswith(b"PAR1\x15"):  # the fifth byte tells it from a first column named PAR1
-        from whichway.data.table.frame import read_parquet
+        with _reading(kind):
+            grid, notes = read_sheet(data, sheet, skip)
+    elif kind == "JSON":
+        with _reading(kind):
+            return _from_json(data, decimal)
+    elif kind in _TYPED:
+        from whichway.data.table import formats
 
-        return read_parquet(data)
-    grid, separator, notes = text.split(text.decode(data, options.encoding), separator)
+        with _reading(kind):
+            frame = getattr(formats, kind.lower().replace(" ", "_"))(io.BytesIO(data))
+        limits.check_shape(frame.shape[1], frame.size)
+        return from_frame(frame, index=True)
+    else:
+        raise InputError(f"the file is in {kind} format, which is not read; save it as xlsx or CSV")
     del data
-    return _from_grid(grid, notes, options.decimal, separator)
+    if header and header not in grid.lines[:1]:
+        raise InputError(f"--header {header} names no {grid.unit} with anything in it")
+    return from_grid(grid, notes, decimal, headed)
 
 
 def _read_bytes(path: str | Path) -> bytes:
     try:
-        if path == "-":
-            data = sys.stdin.buffer.read(limits.MAX_BYTES + 1)
-        else:
-            limits.check_bytes(Path(path).stat().st_size)
-            with Path(path).open("rb") as file:  # a pipe has no size until it is read
-                data = file.read(limits.MAX_BYTES + 1)
+        with sys.stdin.buffer if path == "-" else Path(path).open("rb") as file:
+            data = file.read(limits.MAX_BYTES + 1)  # a pipe has no size until it is read
     except OSError as error:
         raise InputError(f"cannot read {str(path)!r}: {error.strerror}") from None
-    limits.check_bytes(len(data))
+    limits.check_bytes(len(data), "the file")
     return data
 
 
-def _from_grid(grid: Grid, notes: list[str], decimal: str | None, separator: str | None) -> Table:
-    if not len(grid):
-        raise InputError("the file is empty")
-    layout = find_layout(grid, separator)
-    names = distinct_names(layout.names)
-    columns = read_columns(grid, layout.rows, names, decimal=decimal, separator=separator)
-    if layout.headed and holds_row_labels(layout.names[0], columns[0].values):
-        problem = f"{names[0]} holds row labels"
-        columns[0] = replace(columns[0], numeric=False, problem=problem)
-    notes = [*notes, *layout.notes]
-    if _ends_in_totals(columns):
-        columns = [c if c.values is None else replace(c, values=c.values[:-1]) for c in columns]
-        place = grid.place(layout.rows.stop - 1).capitalize()
-        notes.append(f"{place} holds the totals of the columns, and was skipped.")
-    return Table(tuple(columns), tuple(notes))
+def _unpack(data: bytes, depth: int = 2) -> tuple[bytes, str | None]:
+    """The file within any compression, and its format. None is text."""
+    kind = next((kind for kind, start in _STARTS.items() if re.match(start, data, re.S)), None)
+    if kind not in (*_STREAMS, "zip") or not depth:
+        return data, f"nested {kind}" if kind in (*_STREAMS, "zip") else kind
+    with _reading(kind):
+        if kind == "zip":
+            archive = zipfile.ZipFile(io.BytesIO(data))
+            limits.check_bytes(sum(part.file_size for part in archive.infolist()))
+            names = [name for name in archive.namelist() if not re.search(r"(^|/)(\.|$)", name)]
+            if "[Content_Types].xml" in names or "xl/workbook.xml" in names:
+                return data, "xlsx" if "xl/workbook.xml" in names else "an Office (not xlsx)"
+            if len(names) != 1:
+                raise InputError(f"the zip archive must hold one table, not {listed(names, 5)}")
+        file = archive.open(names[0]) if kind == "zip" else _STREAMS[kind].open(io.BytesIO(data))
+        limits.check_bytes(file.seek(limits.MAX_BYTES + 1))  # seeking unpacks but keeps nothing
+        file.seek(0)
+        return _unpack(file.read(), depth - 1)
 
 
-def _ends_in_totals(columns: list[TableColumn]) -> bool:
-    """Whether the last row, whatever its label, is the sum of the others in two columns or more."""
-    sums = 0
-    for values in (column.values for column in columns if column.values is not None):
-        # One part in a thousand allows for rounding. Several non-zero rows rule out coincidence.
-        if np.count_nonzero(np.nan_to_num(values)) > 5 and values[-1] != 0:
-            with np.errstate(all="ignore"):
-                sums += bool(abs(np.nansum(values[:-1]) / values[-1] - 1) < 1e-3)
-    return sums >= 2
+def _from_json(data: bytes, decimal: str | None) -> Table:
+    """A list of records, or a record on each line. Their cells are read as a sheet's are."""
+    listing = data.lstrip().startswith(b"[")
+    records = json.loads(data if listing else b"[%b]" % re.sub(rb"\}\s*\n\s*\{", b"},{", data))
+    if len(records) < 2 or not all(isinstance(each, dict) for each in records):
+        raise InputError(
+            'JSON must be records, such as [{"x": 1, "y": 2}, ...], or one on each line'
+        )
+    names = list(dict.fromkeys(name for record in records for name in record))
+    rows = ([as_cell(record.get(name)) for name in names] for record in records)
+    return Table(
+        tuple(read_columns(Grid(enumerate(rows, 1), "record"), slice(0, None), names, decimal))
+    )
+
+
+@contextmanager
+def _reading(kind: str | None) -> Iterator[None]:
+    """The boundary to the formats' libraries, which have no common error for a damaged file."""
+    try:
+        with warnings.catch_warnings(action="ignore"):  # about styles and the like
+            yield
+    except InputError:
+        raise
+    except ModuleNotFoundError:
+        advice = 'run pip install ".[formats]" in a clone of whichway'
+        raise NotInstalledError(f"{kind} files need the 'formats' extra: {advice}") from None
+    except Exception as error:
+        raise InputError(f"the {kind} file is damaged: {in_one_line(error)}") from None

@@ -1,29 +1,61 @@
 """Named columns, and how a person picks two of them."""
 
-import unicodedata
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from whichway.data.column import Array
-from whichway.errors import InputError, unknown_name
-
-_LISTED = 30  # names in one message
+from whichway.data.column import Array, Column, Reading, as_numbers, folded
+from whichway.errors import InputError, listed, unknown_name
 
 
 @dataclass(frozen=True, eq=False)
 class TableColumn:
+    """A column is read on first use, so a fault in it matters only if it is asked for."""
+
     name: str
-    values: Array | None = None  # NaN where a value is missing; None if there is a `problem`
-    numeric: bool = True  # a candidate when no columns are named, even if a cell is bad
-    problem: str = ""
-    notes: tuple[str, ...] = ()
+    read: Callable[[], Reading]
+    numeric: bool = True  # wholly or partly numbers: a candidate when no columns are named
+    aliases: list[str] = field(default_factory=list)  # its cells in every row of the header
+
+    @cached_property
+    def reading(self) -> Reading:
+        return self.read()
+
+    @property
+    def is_date(self) -> bool:
+        return self.reading.is_date
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return self.reading.notes
+
+    def as_column(self) -> Column:
+        return self.reading.column
+
+    def as_variable(self) -> Column:
+        """The column as a possible cause or effect, whose values must have an order."""
+        if (column := self.as_column()).kind == "nominal":
+            raise InputError(
+                f"column {self.name!r} is not numeric, and its values have no order: "
+                f"{listed(column.levels, 4)}; it can be a covariate, with --given"
+            )
+        return column
 
     def numbers(self) -> Array:
-        if self.values is None:
-            raise InputError(self.problem)
-        return self.values
+        return self.as_variable().values
+
+    @cached_property
+    def problem(self) -> str:
+        """Why the column cannot be a cause or an effect, if it cannot."""
+        try:
+            self.as_variable()
+        except InputError as error:
+            return str(error)
+        return ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,38 +69,67 @@ class Table:
         if len(found) >= 2:
             return found
         have = f"only {found[0].name!r} is" if found else "none is"
-        others = [column.problem for column in self.columns if not column.numeric]
-        why = "".join(f"; {problem}" for problem in others[-2:] if problem)
+        others = [column for column in self.columns if not column.numeric]
+        why = "".join(f"; {column.problem}" for column in others[-2:] if column.problem)
         if len(self.columns) == 1:
             why = "; the table has one column (in a text file, name the separator with --sep)"
         raise InputError(f"two numeric columns are needed, and {have} numeric{why}")
 
     def find(self, name: str) -> TableColumn:
-        """A column by its name, by its name in another case, or by its position from 1."""
-        for form in (str, _folded):
-            found = [column for column in self.columns if form(column.name) == form(name)]
+        """A column by its name in any case, its position from 1, or another row of the header."""
+        for found in (
+            [each for each in self.columns if each.name == name],
+            [each for each in self.columns if folded(each.name) == folded(name)],
+            [each for at, each in enumerate(self.columns, 1) if str(at) == name],
+            [each for each in self.columns if folded(name) in map(folded, each.aliases)],
+        ):
             if len(found) == 1:
                 return found[0]
-        if name in map(str, range(1, len(self.columns) + 1)):
-            return self.columns[int(name) - 1]
+        if found:
+            raise InputError(f"{name!r} heads several columns: {listed([c.name for c in found])}")
         raise unknown_name("column", name, [column.name for column in self.columns])
 
-    def choose(self, x: str | None, y: str | None) -> tuple[TableColumn, TableColumn]:
+    def choose(
+        self, x: str | None, y: str | None, besides: Sequence[TableColumn] = ()
+    ) -> tuple[TableColumn, TableColumn]:
         """The two columns named. One that is not named must follow from the table."""
         named = [None if name is None else self.find(name) for name in (x, y)]
         if named[0] is not None and named[0] is named[1]:
             raise InputError(f"-x and -y both name column {named[0].name!r}")
         for column in filter(None, named):
-            column.numbers()  # a fault in a named column comes before any other
-        rest = [each for each in self.numeric() if each not in named] if None in named else []
-        if len(rest) > named.count(None):
-            names = [repr(column.name) for column in self.numeric()]
-            more = f" and {len(names) - _LISTED:,} more" if len(names) > _LISTED else ""
-            raise InputError(
-                f"choose two of the {len(names):,} numeric columns with -x and -y: "
-                f"{', '.join(names[:_LISTED])}{more}"
-            )
+            column.as_variable()  # a fault in a named column comes before any other
+        wanted = named.count(None)
+        free = [each for each in self.columns if wanted and each not in (*named, *besides)]
+        rest = [each for each in free if each.numeric]
+        if len(rest) < wanted:  # only now do dates and categories count; row labels never do
+            rest = [c for c in free if c.numeric or not c.problem and c.notes]
+        if len(rest) < wanted:
+            Table(tuple(each for each in self.columns if each not in besides)).numeric()
+        if len(rest) > wanted:
+            names = [each.name for each in self.columns if each in (*named, *rest)]
+            kind = "numeric " if all(each.numeric for each in (*filter(None, named), *rest)) else ""
+            why = next((f"; {each.problem}" for each in rest if each.problem), "")
+            among = f"the {len(names):,} {kind}columns"
+            raise InputError(f"choose two of {among} with -x and -y: {listed(names)}{why}")
         return named[0] or rest.pop(0), named[1] or rest.pop(0)
+
+    def notes_on(self, used: Sequence[TableColumn], *, chosen: bool) -> tuple[str, ...]:
+        """How these columns were read. If they were `chosen` for the user, what was left out."""
+        notes = [*self.notes, *(note for column in used for note in column.notes)]
+        if chosen and (others := [each.name for each in self.columns if each not in used]):
+            notes.append(f"Columns left out: {listed(others)}. To use one, name it with -x or -y.")
+        return tuple(notes)
+
+
+def from_sequence(values: Any, name: str) -> TableColumn:
+    """A Series, an array or a list. Plain numbers need neither pandas nor Arrow."""
+    array = np.asanyarray(values, dtype=object if isinstance(values, list | tuple) else None)
+    plain = array.ndim != 1 or array.dtype.kind in "iuf" or set(map(type, array)) <= {int, float}
+    if plain and not hasattr(getattr(values, "dtype", None), "categories"):
+        return TableColumn(name, lambda: Reading(Column(name, as_numbers(values, name))))
+    from whichway.data.table.frame import from_series
+
+    return from_series(values if hasattr(values, "isna") else array, name)
 
 
 def distinct_names(names: list[str]) -> list[str]:
@@ -80,14 +141,11 @@ def distinct_names(names: list[str]) -> list[str]:
     ]
 
 
-def holds_row_labels(name: str, values: Array | None) -> bool:
-    """Whether a first column is the row numbers that R or pandas wrote."""
-    if values is None or name.casefold() not in ("", "unnamed: 0", "...1", "index", "rownames"):
+def holds_row_labels(name: str, column: TableColumn) -> bool:
+    """Whether a first column with this name is the row numbers that R or pandas wrote."""
+    if name.casefold() not in ("", "unnamed: 0", "...1", "index", "rownames") or column.problem:
         return False
+    values = column.numbers()
     if name.casefold() == "index":  # may well be a measurement
         return bool(values[0] in (0, 1) and (np.diff(values) == 1).all())
     return bool((values == np.round(values)).all())
-
-
-def _folded(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
