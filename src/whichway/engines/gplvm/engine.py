@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from whichway.engines.contract import Fit, Run, Term
+from whichway.engines.gplvm.covariates import search_given
 from whichway.engines.gplvm.optimisation import (
     Optimisation,
     Optimum,
@@ -13,7 +14,7 @@ from whichway.engines.gplvm.optimisation import (
     optimise_alone,
     optimise_together,
 )
-from whichway.engines.gplvm.search import Search, search_conditional, search_marginal
+from whichway.engines.gplvm.search import Result, Steps, search_conditional, search_marginal
 from whichway.engines.gplvm.settings import Settings
 from whichway.engines.gplvm.solution import to_fit
 from whichway.engines.runtime import jax_session
@@ -25,29 +26,31 @@ _BATCH_ROWS = 2**18  # in all lanes together; enough to fill a large GPU
 def fit_terms(terms: Sequence[Term], settings: Settings, run: Run) -> list[Fit]:
     searches = [_search(term, settings) for term in terms]
     with jax_session(run.device):
-        optima = run_batched(searches) if run.device == "gpu" else map(run_alone, searches)
-        return [to_fit(optimum) for optimum in optima]
+        return run_batched(searches) if run.device == "gpu" else list(map(run_alone, searches))
 
 
-def _search(term: Term, settings: Settings) -> Search:
+def _search(term: Term, settings: Settings) -> Steps[Fit]:
+    if term.given:
+        return (yield from search_given(term, settings))
     target = term.target.standardised
     if term.cause is None:
-        return search_marginal(target, settings)
+        return to_fit((yield from search_marginal(target, settings)))
     assert term.marginal is not None
-    return search_conditional(term.cause.standardised, target, term.marginal, settings)
+    cause = term.cause.standardised
+    return to_fit((yield from search_conditional(cause, target, term.marginal, settings)))
 
 
-def run_alone(search: Search) -> Optimum:
+def run_alone(search: Steps[Result]) -> Result:
     step = _resume(search, None)
     while isinstance(step, Optimisation):
         step = _resume(search, optimise_alone(step))
     return step
 
 
-def run_batched(searches: Sequence[Search], max_lanes: int = _MAX_LANES) -> list[Optimum]:
+def run_batched(searches: Sequence[Steps[Result]], max_lanes: int = _MAX_LANES) -> list[Result]:
     """Always serve the shape that most searches are waiting for."""
     waiting: dict[Shape, list[tuple[int, Optimisation]]] = defaultdict(list)
-    finished: dict[int, Optimum] = {}
+    finished: dict[int, Result] = {}
 
     def resume(index: int, optimum: Optimum | None) -> None:
         step = _resume(searches[index], optimum)
@@ -69,7 +72,7 @@ def run_batched(searches: Sequence[Search], max_lanes: int = _MAX_LANES) -> list
     return [finished[index] for index in range(len(searches))]
 
 
-def _resume(search: Search, optimum: Optimum | None) -> Optimisation | Optimum:
+def _resume(search: Steps[Result], optimum: Optimum | None) -> Optimisation | Result:
     """The search's next request, or its result."""
     try:
         return next(search) if optimum is None else search.send(optimum)

@@ -23,6 +23,7 @@ class Shape(NamedTuple):
     rows: int
     x_points: int
     w_points: int
+    covariate_features: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +38,7 @@ class Optimisation:
     @property
     def shape(self) -> Shape:
         rows = next(size for size in _SIZES if size >= len(self.term.y))
-        return Shape(rows, len(self.term.knots), self.w_points)
+        return Shape(rows, len(self.term.knots), self.w_points, len(self.start.log_block_variance))
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,18 +72,20 @@ def optimise_together(requests: Sequence[Optimisation], lanes: int) -> list[Opti
 def _arguments(request: Optimisation) -> tuple[Rows, Array, Stop]:
     padding = np.zeros(request.shape.rows - len(request.term.y))
     x, y, weight = (np.concatenate([column, padding]) for column in request.term[:3])
-    hyper, mean, log_variance = request.start
-    start = np.concatenate([hyper, mean, padding, log_variance, padding])
-    return request.term._replace(x=x, y=y, weight=weight), start, request.stop
+    if given := request.term.covariates:
+        given = given._replace(features=np.pad(given.features, [(0, 0), (0, len(padding))]))
+    hyper, mean, log_variance, log_block_variance = request.start
+    start = np.concatenate([hyper, mean, padding, log_variance, padding, log_block_variance])
+    return request.term._replace(x=x, y=y, weight=weight, covariates=given), start, request.stop
 
 
 def _optimum(request: Optimisation, position: Array, *numbers: np.ndarray) -> Optimum:
-    hyper, mean, log_variance = unpack(position)
+    hyper, mean, log_variance, log_block_variance = unpack(position, request.shape.rows)
     value, evaluations, settled, *byproducts = numbers
     rows = len(request.term.y)
     return Optimum(
         request.term,
-        Parameters(hyper, mean[:rows], log_variance[:rows]),
+        Parameters(hyper, mean[:rows], log_variance[:rows], log_block_variance),
         request.w_points,
         float(value),
         int(evaluations),

@@ -7,6 +7,7 @@ bound alone, and by the same rule in both directions.
 
 from collections.abc import Generator
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 
@@ -20,7 +21,9 @@ from whichway.engines.gplvm.rows import conditional_rows, marginal_rows, with_kn
 from whichway.engines.gplvm.settings import Settings
 from whichway.engines.gplvm.smoother import local_ranks, smooth
 
-Search = Generator[Optimisation, Optimum, Optimum]
+Result = TypeVar("Result")
+Steps = Generator[Optimisation, Optimum, Result]
+Search = Steps[Optimum]
 
 # The grids, as (points in x, points in w). They are few, since each is compiled apart, and
 # hold at most about 300 points, since the cost of a gradient grows with the cube of that.
@@ -40,7 +43,7 @@ _NARROW_VARIANCE = 0.01  # rows with a narrower q(w) cannot pass each other, so 
 
 def search_marginal(column: Array, settings: Settings) -> Search:
     """Race the starts on merged rows, then finish the winner on all of them."""
-    optimiser = _Optimiser(settings, len(column))
+    optimiser = Optimiser(settings, len(column))
     merged, w_points = marginal_rows(column, SMALLEST_SIZE), _MARGINAL_GRID[1]
 
     def start(sharpness: starts.Sharpness, w_points: int) -> Parameters:
@@ -62,7 +65,21 @@ def search_marginal(column: Array, settings: Settings) -> Search:
 
 
 def search_conditional(cause: Array, effect: Array, marginal: Fit, settings: Settings) -> Search:
-    optimiser = _Optimiser(settings, len(effect))
+    optimiser = Optimiser(settings, len(effect))
+    best = yield from search_cause(cause, effect, optimiser)
+    # A conditional can imitate its effect's marginal. If it were not given that start, the
+    # better optimum of one term would be read as evidence.
+    if optimiser.is_near(best.value, marginal.value):
+        flat, w_points = with_knots(best.term, _FLAT_X_POINTS), int(marginal.arrays["w_points"])
+        imitation = yield from optimiser.optimise(
+            flat, starts.imitating(marginal, flat), w_points, best
+        )
+        best = _higher(best, imitation)
+    return best
+
+
+def search_cause(cause: Array, effect: Array, optimiser: "Optimiser") -> Search:
+    """From the starts in which the cause explains something."""
     x_points, w_points = _CONDITIONAL_GRID
     term = conditional_rows(cause, effect, x_points)
     residuals, x_scale = smooth(term)
@@ -82,25 +99,19 @@ def search_conditional(cause: Array, effect: Array, marginal: Fit, settings: Set
         x_scale = min(x_scale, np.exp(best.parameters.hyper.log_x_scale))
         afresh = starts.ranked(term, reordered, starts.SHARP, best.w_points, x_scale)
         best = yield from optimiser.refine((yield from optimiser.challenge(best, afresh)))
-
-    # A conditional can imitate its effect's marginal. If it were not given that start, the
-    # better optimum of one term would be read as evidence.
-    if best.value < marginal.value + optimiser.scaled(_NEAR_MARGINAL):
-        flat, w_points = with_knots(term, _FLAT_X_POINTS), int(marginal.arrays["w_points"])
-        imitation = yield from optimiser.optimise(
-            flat, starts.imitating(marginal, flat), w_points, best
-        )
-        best = _higher(best, imitation)
     return best
 
 
 @dataclass(frozen=True)
-class _Optimiser:
+class Optimiser:
     settings: Settings
     rows: int
 
     def scaled(self, nats: float) -> float:
         return nats * max(1.0, self.rows / _TYPICAL_ROWS)
+
+    def is_near(self, conditional: float, marginal: float) -> bool:
+        return conditional < marginal + self.scaled(_NEAR_MARGINAL)
 
     def optimise(
         self, term: Rows, start: Parameters, w_points: int, rival: Optimum | None = None

@@ -13,7 +13,7 @@ _LATENT_QUANTILES = 400
 
 
 def to_fit(optimum: Optimum) -> Fit:
-    hyper, mean, log_variance = optimum.parameters
+    hyper, mean, log_variance, _ = optimum.parameters
     arrays = {
         "hyper": np.array(hyper),
         "knots": optimum.term.knots,
@@ -29,12 +29,16 @@ def to_fit(optimum: Optimum) -> Fit:
 def conditional_density(fit: Fit, causes: Array, effects: Array) -> Array:
     """∫ N(y; f(x, w), σ²) N(w) dw for the posterior mean f: shape (causes, effects).
 
+    With covariates, y is the effect less the fit's `covariate_effect`.
+
     Each value is the mean over its cell of the rising grid `effects`, so no spike is missed.
     """
     hyper, coefficients = Hyper(*fit.arrays["hyper"]), fit.arrays["coefficients"]
     w = ndtri((np.arange(_LATENT_QUANTILES) + 0.5) / _LATENT_QUANTILES)
     grid = w_grid(hyper, int(fit.arrays["w_points"]))
     in_x = _features(fit.arrays["knots"], causes, np.exp(hyper.log_x_scale), X_JITTER)
+    if len(in_x) == 1:  # a single knot stands for an infinite length scale
+        in_x = np.ones_like(in_x)
     in_w = _features(grid, w, np.exp(hyper.log_w_scale), jitter=0.0)
     f = in_x.T @ coefficients[:-2].reshape(len(in_x), -1) @ in_w
     f += coefficients[-2] * causes[:, None] + coefficients[-1] * w

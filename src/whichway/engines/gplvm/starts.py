@@ -57,8 +57,8 @@ def all_noise(term: Rows) -> Parameters:
 
 def interpolated(solution: Parameters, values: Array, new_values: Array) -> Parameters:
     """A marginal's solution for the rising `values`, carried over to `new_values`."""
-    hyper, *per_row = solution
-    return Parameters(hyper, *(np.interp(new_values, values, each) for each in per_row))
+    per_row = solution.mean, solution.log_variance
+    return Parameters(solution.hyper, *(np.interp(new_values, values, each) for each in per_row))
 
 
 def imitating(marginal: Fit, term: Rows) -> Parameters:

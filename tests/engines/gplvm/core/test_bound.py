@@ -2,11 +2,12 @@ import jax
 import numpy as np
 import pytest
 from numpy.polynomial.hermite_e import hermegauss
+from scipy.linalg import block_diag
 from scipy.stats import multivariate_normal
 
 from whichway.engines.gplvm.core.ascent import unpack
 from whichway.engines.gplvm.core.bound import bound
-from whichway.engines.gplvm.core.model import Hyper, Parameters, Rows, w_grid
+from whichway.engines.gplvm.core.model import Covariates, Hyper, Parameters, Rows, w_grid
 from whichway.engines.runtime import jax_session
 
 ROWS, W_POINTS = 30, 6
@@ -23,7 +24,7 @@ def float64():
         yield
 
 
-def problem(seed, *, conditional=True, **hyper):
+def problem(seed, *, conditional=True, given=False, **hyper):
     rng = np.random.default_rng(seed)
     x = rng.normal(size=ROWS) * conditional
     y = np.sin(2 * x) + rng.normal(size=ROWS)
@@ -31,7 +32,13 @@ def problem(seed, *, conditional=True, **hyper):
     centre = np.array([-1.5, 0.0, -1.0, -0.2, 0.2, 0.0, -1.0])
     drawn = Hyper(*centre + 0.3 * rng.normal(size=7))._replace(**hyper)
     parameters = Parameters(drawn, rng.normal(size=ROWS), rng.uniform(-4, -0.5, ROWS))
-    return Rows(x, y, np.ones(ROWS), y @ y, knots), parameters
+    covariates = None
+    if given:
+        features = rng.normal(size=(5, ROWS)) * np.array([1, 1, 1, 1, 0])[:, None]
+        blocks = np.array([0, 1, 1, 1, 4])
+        covariates = Covariates(features, features @ features.T, blocks, rng.normal(size=5))
+        parameters = parameters._replace(log_block_variance=rng.normal(size=5))
+    return Rows(x, y, np.ones(ROWS), y @ y, knots, covariates), parameters
 
 
 def inducing_points(term, hyper):
@@ -45,18 +52,24 @@ def rbf(hyper, first, second):
 
 def dense_bound(term, parameters, noise):
     """Titsias and Lawrence's formula as printed, with each expectation taken by quadrature."""
-    hyper, mean, log_variance = parameters
+    hyper, mean, log_variance, log_block_variance = parameters
+    y, given, given_variance = term.y, np.zeros((0, ROWS)), np.zeros(0)
+    if term.covariates:
+        given, _, block, centre = term.covariates
+        y, given_variance = y + centre @ given, np.exp(log_block_variance[block])
     points, linear = inducing_points(term, hyper), np.exp(hyper.log_linear_variance)
-    size = len(points) + 2  # the linear kernel's two slopes are inducing variables too
-    prior = linear * np.eye(size)
-    prior[:-2, :-2] = rbf(hyper, points, points)
+    # The linear kernel's two slopes, and the covariates' coefficients, are inducing variables too.
+    prior = block_diag(rbf(hyper, points, points), np.diag([linear, linear, *given_variance]))
+    size = len(prior)
     nodes, weights = hermegauss(80)
     weights = weights / weights.sum()
     psi0, psi1, psi2 = 0.0, np.zeros((ROWS, size)), np.zeros((size, size))
     for row in range(ROWS):
         w = mean[row] + np.exp(log_variance[row] / 2) * nodes
         inputs = np.column_stack([np.full_like(w, term.x[row]), w])
-        cross = np.hstack([rbf(hyper, inputs, points), linear * inputs])
+        with_given = np.tile(given_variance * given[:, row], (len(w), 1))
+        cross = np.hstack([rbf(hyper, inputs, points), linear * inputs, with_given])
+        psi0 += given_variance @ given[:, row] ** 2
         psi0 += np.exp(hyper.log_rbf_variance) + linear * weights @ np.sum(inputs**2, axis=1)
         psi1[row] = weights @ cross
         psi2 += cross.T * weights @ cross
@@ -66,16 +79,17 @@ def dense_bound(term, parameters, noise):
         ROWS * np.log(2 * np.pi * noise)
         + np.linalg.slogdet(posterior)[1]
         - np.linalg.slogdet(prior)[1]
-        + term.y @ inverse @ term.y
+        + y @ inverse @ y
         + (psi0 - np.trace(np.linalg.solve(prior, psi2))) / noise
         + np.sum(mean**2 + np.exp(log_variance) - 1 - log_variance)
     )
 
 
 @pytest.mark.parametrize("conditional", [False, True])
+@pytest.mark.parametrize("given", [False, True])
 @pytest.mark.parametrize("seed", range(5))
-def test_equals_a_dense_evaluation(seed, conditional):
-    term, parameters = problem(seed, conditional=conditional)
+def test_equals_a_dense_evaluation(seed, given, conditional):
+    term, parameters = problem(seed, conditional=conditional, given=given)
     value, byproducts = evaluate(term, parameters, W_POINTS)
     assert byproducts.noise == pytest.approx(np.exp(parameters.hyper.log_noise), abs=2e-6)
     assert value == pytest.approx(dense_bound(term, parameters, float(byproducts.noise)), rel=1e-8)
@@ -83,15 +97,15 @@ def test_equals_a_dense_evaluation(seed, conditional):
 
 @pytest.mark.parametrize("conditional", [False, True])
 def test_gradient_agrees_with_finite_differences(conditional):
-    term, parameters = problem(7, conditional=conditional)
+    term, parameters = problem(7, conditional=conditional, given=True)
     at = np.concatenate(parameters)
-    both = jax.jit(jax.value_and_grad(lambda each: bound(term, unpack(each), W_POINTS)[0]))
+    both = jax.jit(jax.value_and_grad(lambda each: bound(term, unpack(each, ROWS), W_POINTS)[0]))
     differences = [(both(at + h)[0] - both(at - h)[0]) / 2e-5 for h in 1e-5 * np.eye(len(at))]
     np.testing.assert_allclose(both(at)[1], differences, rtol=1e-5, atol=1e-6)
 
 
 def test_a_weight_repeats_a_row_and_zero_drops_it():
-    term, (hyper, mean, log_variance) = problem(8)
+    term, (hyper, mean, log_variance, _) = problem(8)
     weight = np.tile([0, 1, 2], ROWS // 3)
     rows = np.repeat(np.arange(ROWS), weight)
     squares = np.sum(term.y[rows] ** 2)
@@ -105,7 +119,7 @@ def test_a_weight_repeats_a_row_and_zero_drops_it():
 
 @pytest.mark.parametrize("seed", range(5))
 def test_is_below_the_exact_evidence_when_w_is_known(seed):
-    term, (hyper, mean, _) = problem(seed)
+    term, (hyper, mean, *_) = problem(seed)
     log_variance = np.full(ROWS, -30.0)
     value, byproducts = evaluate(term, Parameters(hyper, mean, log_variance), W_POINTS)
     inputs = np.column_stack([term.x, mean])
@@ -121,7 +135,7 @@ def gpflow_bound(term, parameters, noise, *, with_linear):
     gpflow = pytest.importorskip("gpflow")
     from whichway.engines.gpflow.models import ClosedFormGPLVM
 
-    hyper, mean, log_variance = parameters
+    hyper, mean, log_variance, _ = parameters
     inputs = slice(0 if len(term.knots) > 1 else 1, None)
     scales = np.exp([hyper.log_x_scale, hyper.log_w_scale])[inputs]
     kernel = gpflow.kernels.SquaredExponential(np.exp(hyper.log_rbf_variance), lengthscales=scales)

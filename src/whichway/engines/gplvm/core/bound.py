@@ -23,16 +23,17 @@ class Byproducts(NamedTuple):
     x_loss: Tensor  # nats of the trace term that are owed to the grid in x,
     w_loss: Tensor  # and to the grid in w
     noise: Tensor  # the noise variance
-    coefficients: Tensor  # (M + 2,): the posterior mean of f, on the unit features, x and w
+    coefficients: Tensor  # (M + 2 + D,): the posterior mean, on the unit features, x, w and z's
 
 
 def bound(term: Rows, parameters: Parameters, w_points: int) -> tuple[Tensor, Byproducts]:
     """L = ½ cᵀB⁻¹c − ½ log|B| − ½ N log(2πσ²) − ½ yᵀy/σ² − trace term − KL[q(w) ‖ p(w)].
 
     The features φ are the whitened RBF ones, then √v·x and √v·w, which are the linear kernel
-    exactly. B = I + Σ E[φφᵀ]/σ² and c = Σ y E[φ]/σ², for the noise variance σ².
+    exactly, then the covariates'. B = I + Σ E[φφᵀ]/σ² and c = Σ y E[φ]/σ², for the noise
+    variance σ².
     """
-    hyper, mean, log_variance = parameters
+    hyper, mean, log_variance, log_block_variance = parameters
     rows, rbf_variance = jnp.sum(term.weight), jnp.exp(hyper.log_rbf_variance)
     noise = NOISE_FLOOR + rows * rbf_variance / MAX_SIGNAL_TO_NOISE + jnp.exp(hyper.log_noise)
     mean_square = mean**2 + jnp.exp(log_variance)
@@ -45,10 +46,20 @@ def bound(term: Rows, parameters: Parameters, w_points: int) -> tuple[Tensor, By
     with_y = jnp.concatenate([rbf.with_y, weighted @ term.y])
     is_rbf = np.arange(len(with_y)) < len(rbf.with_y)
     log_variances: Tensor = jnp.where(is_rbf, hyper.log_rbf_variance, hyper.log_linear_variance)
+    offset: Tensor = np.zeros(len(with_y))  # the prior mean of each whitened coefficient, negated
+    if (given := term.covariates) is not None:
+        with_data = given.features @ jnp.stack([*weighted, term.y], axis=1)
+        with_given = jnp.concatenate([rbf.with_covariates, with_data[:, :2].T])
+        outer = jnp.block([[outer, with_given], [with_given.T, given.gram]])
+        with_y = jnp.concatenate([with_y, with_data[:, 2]])
+        by_feature = log_block_variance[given.block]
+        log_variances = jnp.concatenate([log_variances, by_feature])
+        offset = jnp.concatenate([offset, given.centre * jnp.exp(-0.5 * by_feature)])
     amplitude = jnp.exp(0.5 * log_variances)
 
     precision = np.eye(len(with_y)) + amplitude[:, None] * outer * (amplitude / noise)
-    fit, coefficients = _gaussian_integral(precision, amplitude * with_y / noise)
+    fit, coefficients = _gaussian_integral(precision, amplitude * with_y / noise - offset)
+    fit -= 0.5 * offset @ offset
     normaliser = 0.5 * rows * jnp.log(2 * np.pi * noise) + 0.5 * term.sum_of_squares / noise
     price = 0.5 * rbf_variance / noise
     trace_term = price * (rows - jnp.trace(rbf.outer))

@@ -22,6 +22,7 @@ class Moments(NamedTuple):
     with_y: Tensor  # (M,): Σ y E[φ]
     with_inputs: Tensor  # (M, 2): Σ E[φ (x, w)]
     x_coverage: Tensor  # what tr(outer) would be on a perfect grid in w; N if x's is perfect too
+    with_covariates: Tensor  # (M, D): Σ E[φ] times the covariates' features; None without any
 
 
 def moments(term: Rows, parameters: Parameters, w_points: int) -> Moments:
@@ -49,14 +50,18 @@ def moments(term: Rows, parameters: Parameters, w_points: int) -> Moments:
     )
     tilted_w = share * mean + (1 - share) * (hyper.grid_centre + reach * grid[:, None])
     linear = jnp.concatenate([single * term.y, single * term.x, single * tilted_w])
-    by_midpoint, by_point, coverage = _sum_over_rows(term, hyper.log_x_scale, double, linear)
+    by_midpoint, by_point, coverage, in_x = _sum_over_rows(term, hyper.log_x_scale, double, linear)
 
     distance2 = (grid[:, None] - grid) ** 2 / scale2
     whiten = _whitener(jnp.exp(-distance2 / 2), jitter=0.0)
     blocks = _hankel(by_midpoint) * jnp.exp(-distance2 / 4)  # (Mx, Mx, Mw, Mw)
     outer = jnp.einsum("km,ijmn,ln->ikjl", whiten, blocks, whiten)
     first = jnp.einsum("km,icm->ikc", whiten, by_point.reshape(-1, 3, w_points)).reshape(-1, 3)
-    return Moments(outer.reshape(len(first), -1), first[:, 0], first[:, 1:], coverage)
+    given = None
+    if term.covariates is not None:
+        given = (in_x[:, None] * single).reshape(len(first), -1) @ term.covariates.features.T
+        given = (whiten @ given.reshape(len(in_x), w_points, -1)).reshape(len(first), -1)
+    return Moments(outer.reshape(len(first), -1), first[:, 0], first[:, 1:], coverage, given)
 
 
 def whitened_features(knots: Tensor, inputs: Tensor, log_scale: Tensor, jitter: float) -> Tensor:
@@ -70,18 +75,19 @@ def whitened_features(knots: Tensor, inputs: Tensor, log_scale: Tensor, jitter: 
 
 def _sum_over_rows(
     term: Rows, log_scale: Tensor, double: Tensor, linear: Tensor
-) -> tuple[Tensor, Tensor, Tensor]:
-    """Σ aᵢ aⱼ doubleₕ, Σ aᵢ linearₘ and Σ |a|², for the whitened features a of the observed x."""
+) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+    """Σ aᵢ aⱼ doubleₕ, Σ aᵢ linearₘ, Σ |a|² and a: the whitened features of the observed x."""
     if len(term.knots) == 1:
         ones = jnp.ones(len(term.y))  # a product with ones runs faster than a sum
-        return (double @ ones)[None, None], (linear @ ones)[None], term.weight @ ones
+        return (double @ ones)[None, None], (linear @ ones)[None], term.weight @ ones, ones[None]
     # a depends on one parameter, so its derivative is cheapest carried forwards.
     fixed = stop_gradient(log_scale)
     features, slopes = jax.jvp(
         lambda at: whitened_features(term.knots, term.x, at, X_JITTER), (fixed,), (1.0,)
     )
     by_midpoint, by_point = _contract(log_scale, features, slopes, double, linear)
-    return by_midpoint, by_point, jnp.sum(features**2 @ term.weight)
+    coverage = jnp.sum(features**2 @ term.weight)
+    return by_midpoint, by_point, coverage, features + (log_scale - fixed) * slopes
 
 
 @jax.custom_vjp

@@ -1,9 +1,10 @@
 """One term of the GPLVM: its data and its parameters.
 
-    y = f(x, w) + noise,    w ~ N(0, 1),    f ~ GP(0, RBF + linear)
+    y = f(x, w) + h(z) + noise,    w ~ N(0, 1),    f ~ GP(0, RBF + linear)
 
 A marginal is the same model without x. The inducing points are the product of `Rows.knots`,
-in x, and an even grid in w whose centre and spacing are learnt.
+in x, and an even grid in w whose centre and spacing are learnt. h is linear in some features of
+the covariates z, if there are any.
 """
 
 from functools import cache
@@ -24,6 +25,17 @@ _LEAST_EIGENVALUE = 1e-6
 MAX_SIGNAL_TO_NOISE = 1e9
 
 
+class Covariates(NamedTuple):
+    """D features, in blocks. The coefficients of a block have one prior variance, and mean 0."""
+
+    features: Tensor  # (D, N); a feature of zeros is padding
+    gram: Tensor  # (D, D): their products, summed over rows
+    block: Tensor  # (D,): each feature's place in `Parameters.log_block_variance`
+    # (D,): coefficients whose effect is already taken out of y. Any give the same bound, but
+    # good ones spare it the difference of two large numbers.
+    centre: Tensor
+
+
 class Rows(NamedTuple):
     """N rows. A row of weight k stands for k rows that share one q(w); weight 0 is padding."""
 
@@ -31,7 +43,8 @@ class Rows(NamedTuple):
     y: Tensor  # (N,); the mean of the rows that a row stands for
     weight: Tensor  # (N,)
     sum_of_squares: Tensor  # of y over all rows, taken before any merging
-    knots: Tensor  # (Mx,); a single one in a marginal
+    knots: Tensor  # (Mx,); a single one stands for an infinite length scale, as in a marginal
+    covariates: Covariates | None = None  # with them, no weight is above 1
 
 
 class Hyper(NamedTuple):
@@ -52,6 +65,7 @@ class Parameters(NamedTuple):
     hyper: Hyper
     mean: Tensor  # (N,)
     log_variance: Tensor  # (N,)
+    log_block_variance: Tensor = np.zeros(0)  # (D,), of which the first few are in use
 
 
 @cache
