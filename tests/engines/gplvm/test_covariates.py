@@ -26,7 +26,7 @@ def table(seed, link):
     rng = np.random.default_rng(seed)
     age, site = rng.uniform(-2, 2, ROWS), rng.integers(0, 3, ROWS)
     x = np.tanh(age) + 0.5 * site + rng.uniform(-1, 1, ROWS)
-    effect = np.sin(1.5 * age) + (site == 1)
+    effect = 0.5 * age**2 + (site == 1)  # unlike its effect on x, for which y would be a proxy
     y = effect + link * np.tanh(2 * x - 1) + 0.15 * rng.gamma(4, 0.5, ROWS)
     return x, y, (Column("age", age), Column("site", site * 1.0, "nominal")), effect
 
