@@ -7,10 +7,11 @@ from whichway.errors import FitError, InputError
 
 if TYPE_CHECKING:
     from whichway.api.direction import direction
+    from whichway.api.graph import graph
     from whichway.api.result import Result
     from whichway.api.screen import screen
 
-__all__ = ["FitError", "InputError", "Result", "direction", "screen"]
+__all__ = ["FitError", "InputError", "Result", "direction", "graph", "screen"]
 
 
 def __getattr__(name: str) -> Any:

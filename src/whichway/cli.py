@@ -12,7 +12,7 @@ from typing import Any, NoReturn, TextIO
 from whichway.errors import FitError, InputError, unknown_name
 from whichway.render.result.summary import printable
 
-_COMMANDS = ("direction", "screen", "methods")
+_COMMANDS = ("direction", "screen", "graph", "methods")
 _FILES = """\
 the file:
   One column for each variable and one row for each observation, with at least 20
@@ -24,6 +24,17 @@ the result:
   A positive score favours x -> y, a negative one y -> x. The verdict may also be
   "independent" or "undecided". The same data and seed give the same result. The first
   run is slower, because it compiles the model; later runs reuse that code."""
+_GRAPH = """\
+the file:
+  As for `whichway direction`, with at most 100 columns. They may hold numbers, ratings,
+  yes or no, or categories, and may have missing cells.
+
+the result:
+  An edge is shown as a -> b, or as a -- b if the data do not tell its direction.
+  A hidden common cause can put an edge where there is none.
+
+example, in which ... stands for all the other columns:
+  whichway graph data.csv --tier age sex --tier ... --tier outcome --plot graph.pdf"""
 
 
 class _Parser(argparse.ArgumentParser):
@@ -67,9 +78,28 @@ def build_parser() -> argparse.ArgumentParser:
     screen.add_argument("--out", metavar="PATH", help="write the table as .csv, .tex or .html")
     screen.add_argument("--plot", metavar="PATH", help="draw a heat map as .png, .pdf or .svg")
 
+    _graph_command(commands)
+
     about = "List the methods, what each assumes, and whether it is installed."
     commands.add_parser("methods", help=about, description=about)
     return parser
+
+
+def _graph_command(commands: Any) -> None:
+    parser = _file_command(commands, "graph", "Find the direct causes among all the columns.")
+    parser.epilog = _GRAPH
+    names = {"metavar": "COLUMN", "nargs": "+"}
+    parser.add_argument("--columns", **names, action="extend", help="use only these")
+    about = "columns that no later tier causes; repeat it, earliest first"
+    parser.add_argument("--tier", **names, action="append", help=about)
+    edge = {"metavar": ("A", "B"), "nargs": 2, "action": "append"}
+    parser.add_argument("--forbid", **edge, help="rule out the edge A -> B")
+    parser.add_argument("--require", **edge, help="include the edge A -> B")
+    about = "search N random halves of the rows, for each edge's support"
+    parser.add_argument("--resamples", metavar="N", type=int, default=0, help=about)
+    parser.add_argument("--out", metavar="PATH", help="write it as .csv, .json, .dot or .gml")
+    parser.add_argument("--plot", metavar="PATH", help="draw it as .png, .pdf or .svg")
+    parser.add_argument("--json", action="store_true", help="print the result as JSON")
 
 
 def _file_command(commands: Any, name: str, about: str) -> Any:
@@ -77,12 +107,13 @@ def _file_command(commands: Any, name: str, about: str) -> Any:
         name, help=about, description=about, epilog=f"{_FILES}\n\n{_READING}"
     )
     parser.add_argument("file", metavar="FILE", help="the table, or - for standard input")
-    parser.add_argument(
-        "--method",
-        metavar="NAME",
-        default="auto",
-        help="see `whichway methods`, or give your own method's .py file (default: auto)",
-    )
+    if name != "graph":
+        parser.add_argument(
+            "--method",
+            metavar="NAME",
+            default="auto",
+            help="see `whichway methods`, or give your own method's .py file (default: auto)",
+        )
     parser.add_argument(
         "--seed", metavar="N", type=int, default=0, help="fixes every random choice (default: 0)"
     )

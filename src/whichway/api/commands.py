@@ -49,6 +49,14 @@ def screen(arguments: Namespace) -> Iterator[str]:
         save_heat_map(ranked, method, arguments.plot)
 
 
+def graph(arguments: Namespace) -> Iterator[str]:
+    from whichway.api.graph import command
+
+    if arguments.out is not None:
+        check_output(arguments.out, command.SUFFIXES, arguments.file)
+    yield from command.run(_read(arguments), arguments)
+
+
 def methods(arguments: Namespace) -> Iterator[str]:
     width = max(map(len, NAMES)) + 2
     indent = " " * (width + 15)

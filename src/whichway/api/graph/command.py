@@ -1,0 +1,63 @@
+"""`whichway graph`. It yields its text before it writes files, which may still fail."""
+
+import json
+from argparse import Namespace
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from whichway.api.graph.find import graph_of
+from whichway.api.graph.knowledge import state
+from whichway.api.graph.result import Graph
+from whichway.api.outputs import writing
+from whichway.atomic import write_text
+from whichway.data.table.table import Table
+from whichway.errors import InputError
+from whichway.render.result.graph.formats import as_dot, as_gml
+
+SUFFIXES = (".csv", ".json", ".dot", ".gml")
+
+
+def run(table: Table, arguments: Namespace) -> Iterator[str]:
+    found = _found(table, arguments)
+    yield _as_json(found) if arguments.json else str(found)
+    if arguments.out is not None:
+        with writing(arguments.out):
+            write_text(arguments.out, _formatted(found, Path(arguments.out).suffix.lower()))
+    if arguments.plot is not None:
+        from whichway.render.result.user_figure import save
+
+        with writing(arguments.plot):
+            save(found.plot(), arguments.plot)
+
+
+def _found(table: Table, arguments: Namespace) -> Graph:
+    kept = tuple(dict.fromkeys(map(table.find, arguments.columns or ()))) or table.columns
+
+    def name(word: str) -> str:
+        if (column := table.find(word)) not in kept:
+            raise InputError(f"column {column.name!r} is not among the --columns")
+        return column.name
+
+    known = {"tiers": arguments.tier, "forbid": arguments.forbid, "require": arguments.require}
+    return graph_of(
+        replace(table, columns=kept),
+        state(table, **known, naming=name),
+        resamples=arguments.resamples,
+        seed=arguments.seed,
+        chosen=bool(arguments.columns),
+    )
+
+
+def _formatted(found: Graph, suffix: str) -> str:
+    if suffix == ".csv":
+        from whichway.render.table import PrintedTable
+
+        return PrintedTable("", found.edges).to_csv()
+    if suffix == ".json":
+        return _as_json(found) + "\n"
+    return (as_dot if suffix == ".dot" else as_gml)(found.to_networkx())
+
+
+def _as_json(found: Graph) -> str:
+    return json.dumps(found.to_dict(), indent=2)

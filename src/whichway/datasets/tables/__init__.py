@@ -1,0 +1,1 @@
+"""Whole tables whose graph is known, or known in part."""

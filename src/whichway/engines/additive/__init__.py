@@ -1,0 +1,1 @@
+"""The local score of a graph: what a sum of curves in its parents tells about a column."""

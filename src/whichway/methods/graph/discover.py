@@ -1,0 +1,49 @@
+"""From columns and knowledge to edges."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from threadpoolctl import threadpool_limits
+
+from whichway.data.column import Column
+from whichway.methods.graph.canonical import canonical
+from whichway.methods.graph.directions import leads
+from whichway.methods.graph.knowledge import Knowledge, Link
+from whichway.methods.graph.notes import notes_on
+from whichway.methods.graph.scores import Scores
+from whichway.methods.graph.search import Order, Search, edges_of
+
+LEAD = 4.0  # nats over the best graph with the reverse edge; below it, an edge is left open
+
+
+class Edge(NamedTuple):
+    cause: str  # for an open edge, the column that comes first in the best order
+    effect: str
+    directed: bool
+    score: float  # the nats that the cause adds to the effect's other parents
+
+
+def discover(columns: Sequence[Column], knowledge: Knowledge) -> tuple[list[Edge], list[str]]:
+    """The edges, strongest first, and notes on what the search could not settle."""
+    with threadpool_limits(1):  # the matrices are too small for threads to pay
+        search, order, names = _searched(columns, knowledge)
+        parents, scores = search.parents(order), search.scores
+        edges = [
+            Edge(names[a], names[b], bool(lead > LEAD), scores.worth(b, parents[b], a))
+            for (a, b), lead in leads(search, order).items()
+        ]
+        return sorted(edges, key=lambda edge: -edge.score), notes_on(search, parents)
+
+
+def best_links(columns: Sequence[Column], knowledge: Knowledge) -> list[Link]:
+    """The edges in the direction of the best order, without asking how firm that is."""
+    with threadpool_limits(1):
+        search, order, names = _searched(columns, knowledge)
+        return [(names[a], names[b]) for a, b in edges_of(search.parents(order))]
+
+
+def _searched(columns: Sequence[Column], knowledge: Knowledge) -> tuple[Search, Order, list[str]]:
+    columns = canonical(columns)
+    names = [column.name for column in columns]
+    search = Search(Scores(columns), knowledge.constraints(names))
+    return search, search.best_order(), names

@@ -1,0 +1,79 @@
+"""Each gain against a computation that shares no code with it."""
+
+import numpy as np
+import pytest
+from scipy import integrate, optimize, stats
+
+from whichway.data.column import Column
+from whichway.engines.additive.basis import basis_of
+from whichway.engines.additive.noise import shape_gain
+from whichway.engines.additive.probit import Probit
+from whichway.engines.additive.ridge import design_of, regress
+from whichway.engines.additive.scales import RecordedScale
+from whichway.engines.additive.screening import Screen
+from whichway.engines.additive.term import Target
+
+X, Z, NOISE = np.random.default_rng(0).normal(size=(3, 2000))
+
+
+def bases(*causes):
+    return [basis_of(Column("", each)) for each in causes]
+
+
+def gain(effect, *causes):
+    return Target(Column("", effect)).fit(bases(*causes)).gain
+
+
+def test_the_ridge_evidence_is_a_gaussian_marginal_likelihood():
+    design, model = design_of(bases(X[:100])), RecordedScale(np.sin(X[:100]) + NOISE[:100])
+    prior = 1 / regress(design, model.scores)[0].precision
+    shape = np.eye(100) + design.features.T * prior @ design.features
+    noise = model.scores @ np.linalg.solve(shape, model.scores) / 100
+    joint = stats.multivariate_normal(cov=noise * shape).logpdf(model.scores)
+    alone = stats.norm.logpdf(model.scores).sum() + model.shape
+    assert model.fit(design)[0] == pytest.approx(joint - alone, abs=0.02)
+
+
+def test_the_probit_evidence_matches_quadrature():
+    cause, flags = 1.0 * (X[:300] > 0), 1.0 * (X[:300] + NOISE[:300] > 0)
+    design, model = design_of(bases(cause)), Probit(flags, np.full(300, 0.5))
+    (precision,) = regress(design, model.scores)[0].precision * model.scores.var()
+
+    def likelihood(weight):
+        def loss(cut):
+            return -stats.norm.logcdf((2 * flags - 1) * (weight * design.features[0] - cut)).sum()
+
+        return np.exp(-optimize.minimize_scalar(loss).fun - model.alone)
+
+    weights = np.linspace(0, 1.6, 25)
+    density = stats.norm.pdf(weights, scale=precision**-0.5) * [likelihood(w) for w in weights]
+    assert model.fit(design)[0] == pytest.approx(
+        np.log(integrate.simpson(density, x=weights)), abs=0.3
+    )
+
+
+@pytest.mark.parametrize("law", [stats.norm, stats.uniform, stats.laplace, stats.expon])
+def test_a_free_shape_gains_the_negentropy(law):
+    negentropy = stats.norm(scale=law.std()).entropy() - law.entropy()
+    assert shape_gain(law.rvs(size=20_000, random_state=0)) / 20_000 == pytest.approx(
+        negentropy, abs=0.015
+    )
+
+
+@pytest.mark.parametrize("scale", [lambda y: y, np.exp, np.tanh])
+def test_the_gain_is_the_mutual_information_on_any_scale(scale):
+    information = -np.log(1 - np.corrcoef(X, X + NOISE)[0, 1] ** 2) / 2
+    assert gain(scale(X + NOISE), X) / len(X) == pytest.approx(information, abs=0.015)
+
+
+def test_a_cause_may_act_on_the_spread_or_through_a_product():
+    assert gain(NOISE, X) < 2
+    assert gain(np.exp(X / 2) * NOISE, X) > 200
+    assert gain(np.tanh(X) * np.tanh(Z) + NOISE / 4, X, Z) > 800
+
+
+def test_the_screen_ranks_what_the_parents_leave_unexplained():
+    candidates, effect = bases(X, X + 0.01 * np.roll(Z, 1), Z, np.roll(X, 1)), X + Z**2 + NOISE
+    residuals = Target(Column("", effect)).fit(candidates[:1]).residuals
+    promise = Screen(candidates).promise([0], residuals, np.arange(len(X)))
+    assert promise[2] > 100 and promise[[0, 1, 3]].max() < 5
