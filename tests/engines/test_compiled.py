@@ -4,6 +4,8 @@ import sys
 
 import pytest
 
+from whichway.engines import compiled
+
 # It factorises, since a stored program must find LAPACK in a process that never traced it.
 MODULE = """
 import jax.numpy as jnp
@@ -50,11 +52,24 @@ def test_concurrent_jobs_trace_once_and_an_edit_traces_again(start, tmp_path):
     assert words(start(tmp_path / "cache", offset=1)) == ["traced", "float64", "7.0", "float32"]
 
 
-def test_a_damaged_program_is_traced_again(start, tmp_path):
+def test_files_that_were_cut_short_are_made_anew_without_a_warning(start, tmp_path, capfd):
     first = words(start(tmp_path / "cache"))
-    (path,) = (each for each in (tmp_path / "cache" / "traced").iterdir() if not each.suffix)
-    path.write_bytes(path.read_bytes()[:100])
+    paths = [each for each in (tmp_path / "cache").glob("*/*") if not each.suffix]
+    assert sorted(path.parent.name for path in paths) == ["compiled", "traced"]
+    for path in paths:
+        path.write_bytes(path.read_bytes()[:100])
     assert words(start(tmp_path / "cache")) == first == ["traced", "float64", "6.0", "float32"]
+    assert all(path.stat().st_size > 100 for path in paths)
+    assert capfd.readouterr().err == ""
+
+
+def test_a_full_cache_loses_the_files_that_were_unused_longest(tmp_path, monkeypatch):
+    monkeypatch.setattr(compiled, "_FOLDER_BYTES", 25)
+    for age in range(4):
+        (tmp_path / str(age)).write_bytes(bytes(10))
+        os.utime(tmp_path / str(age), (100 - age, 0))
+    compiled._make_room(tmp_path)
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["0", "1"]
 
 
 def test_a_cache_that_cannot_be_written_does_no_harm(start, tmp_path):

@@ -1,15 +1,20 @@
-"""`jax.jit` that also keeps the traced program on disk.
+"""`jax.jit` that keeps the traced program and the compiled code on disk.
 
-JAX's own cache spares compiling, but each process still traces each shape, which takes longer
-than the fit. And jobs that start together would all compile the same thing at once.
+JAX's own cache does not serve. It is one setting for the whole process, so it would collect the
+caller's programs too; it never replaces a damaged entry; and each process would still trace each
+shape, which takes longer than the fit.
 """
 
 import hashlib
 import inspect
+import os
+import pickle
+import platform
+import re
 from collections.abc import Callable, Hashable
 from contextlib import ExitStack, suppress
-from functools import cache, partial
-from importlib.metadata import distributions
+from functools import cache
+from importlib.metadata import distributions, version
 from pathlib import Path
 from typing import Any
 
@@ -17,11 +22,13 @@ import jax
 import numpy as np
 from filelock import FileLock
 from jax import export
+from jax.experimental.serialize_executable import deserialize_and_load, serialize
 
 from whichway.atomic import atomic_path
-from whichway.engines.runtime import cache_folder
+from whichway.cache import cache_path
 
 _DIGEST_BYTES = 32
+_FOLDER_BYTES = 2**30  # above this, the files that have been unused longest are removed
 _LONGEST_WAIT = 180  # seconds for another job's compilation; then compile regardless
 
 
@@ -44,32 +51,61 @@ def _program(function: Callable, static: tuple, layout: Any, types: tuple, devic
     def flat(*leaves: Any) -> list:
         return jax.tree.leaves(function(*layout.unflatten(leaves), **dict(static)))
 
-    platform = "cuda" if device.platform == "gpu" else device.platform
-    trace = partial(export.export(jax.jit(flat), platforms=[platform]), *types)
+    target = "cuda" if device.platform == "gpu" else device.platform
     source = _source_digest(Path(inspect.getfile(function)).parent)
-    key = repr((source, function.__name__, static, layout, types, platform, _versions()))
-    folder = cache_folder("traced")
-    with ExitStack() as held:
-        if folder is None:
-            traced = trace()
-        else:
-            path = folder / hashlib.sha256(key.encode()).hexdigest()
-            with suppress(OSError, NotImplementedError):  # a time-out, or a disk without locks
-                held.enter_context(FileLock(path.with_suffix(".lock"), timeout=_LONGEST_WAIT))
-            traced = _stored(path, trace)
+    key = (source, function.__name__, static, layout, types, target, _versions())
+
+    def trace() -> bytes:
+        return bytes(export.export(jax.jit(flat), platforms=[target])(*types).serialize())
+
+    def build() -> Any:
+        traced = export.deserialize(bytearray(_stored("traced", key, trace)))
         return jax.jit(traced.call).lower(*types).compile()
 
+    if jax.config.values["jax_compilation_cache_dir"]:  # the caller's choice stands
+        return build()
+    machine = (device.id, device.device_kind, _processor())
+    compiler = (version("jaxlib"), device.client.platform_version, os.environ.get("XLA_FLAGS"))
+    code = _stored("compiled", (key, machine, compiler), lambda: pickle.dumps(serialize(build())))
+    executable, inputs, outputs = pickle.loads(code)
+    return deserialize_and_load(executable, inputs, outputs, device.client, [device])
 
-def _stored(path: Path, trace: Callable[[], export.Exported]) -> export.Exported:
-    """The file starts with its content's digest, so that a damaged one is made anew."""
-    with suppress(OSError):
-        content = path.read_bytes()
-        if content == _sealed(stored := content[_DIGEST_BYTES:]):
-            return export.deserialize(bytearray(stored))
-    serialised = trace().serialize()
-    with suppress(OSError), atomic_path(path) as scratch:  # a full disk costs only time
-        scratch.write_bytes(_sealed(bytes(serialised)))
-    return export.deserialize(serialised)
+
+def _stored(name: str, key: Any, make: Callable[[], bytes]) -> bytes:
+    """A file starts with its content's digest, so that a damaged one is made anew.
+
+    Of jobs that start together, one makes it. A read-only or full disk costs only time.
+    """
+    path = cache_path(name) / hashlib.sha256(repr(key).encode()).hexdigest()
+    with ExitStack() as held:
+        with suppress(OSError, NotImplementedError):  # a time-out, or a disk without locks
+            held.enter_context(FileLock(path.with_suffix(".lock"), timeout=_LONGEST_WAIT))
+        with suppress(OSError):
+            content = path.read_bytes()
+            if content == _sealed(stored := content[_DIGEST_BYTES:]):
+                return stored
+        made = make()
+        with suppress(OSError):
+            _make_room(path.parent)
+        with suppress(OSError), atomic_path(path) as scratch:
+            scratch.write_bytes(_sealed(made))
+        return made
+
+
+def _make_room(folder: Path) -> None:
+    files = sorted(((path.stat(), path) for path in folder.iterdir()), key=lambda f: -f[0].st_atime)
+    total = 0
+    for status, path in files:
+        if (total := total + status.st_size) > _FOLDER_BYTES and path.suffix != ".lock":
+            path.unlink()
+
+
+@cache
+def _processor() -> list[str]:
+    """Compiled code uses this processor's instructions, and a cluster's machines share a cache."""
+    if not (about := Path("/proc/cpuinfo")).exists():
+        return [platform.node()]
+    return re.findall(r"(?m)^(?:flags|Features).*", about.read_text())[:1] or [platform.node()]
 
 
 def _sealed(content: bytes) -> bytes:

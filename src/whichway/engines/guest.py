@@ -1,13 +1,17 @@
 """What whichway owes the program that calls it."""
 
 import os
+import random
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+import numpy as np
 
 from whichway.errors import FitError
 
 # JAX, TensorFlow, torch and scikit-learn set such variables when they are imported.
-_LIBRARY_VARIABLES = ("TF_", "TF2_", "TPU_", "KMP_", "TORCHINDUCTOR_", "ENABLE_RUNTIME_UPTIME")
+_LIBRARY_VARIABLES = ("TF_", "TF2_", "TPU_", "KMP_", "HDF5_", "TORCHINDUCTOR_", "ENABLE_RUNTIME_")
 _started_in: dict[str, int] = {}
 
 
@@ -21,12 +25,21 @@ def require_no_fork(library: str) -> None:
 
 
 @contextmanager
-def environment_kept() -> Iterator[None]:
-    """Remove what libraries add to the environment, but not what the caller's threads add."""
-    before = set(os.environ)
+def state_kept() -> Iterator[None]:
+    """Undo what libraries do when they are first imported, and leave the caller's threads be."""
+    variables, loaded = set(os.environ), _loaded()
+    pythons, numpys = random.getstate(), np.random.get_state()  # noqa: NPY002
     try:
         yield
     finally:
-        for name in set(os.environ) - before:
+        for name in set(os.environ) - variables:
             if name.startswith(_LIBRARY_VARIABLES):
                 os.environ.pop(name, None)
+        if _loaded() != loaded:  # only then, or a thread of the caller's could draw a number twice
+            random.setstate(pythons)
+            np.random.set_state(numpys)  # noqa: NPY002
+
+
+def _loaded() -> list[bool]:
+    """The libraries that draw from a global generator when they are imported."""
+    return [name in sys.modules for name in ("jax", "tensorflow")]

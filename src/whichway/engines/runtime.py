@@ -1,32 +1,28 @@
-"""How the JAX engines run: in float64, on a chosen device, with compiled code kept on disk."""
+"""How the JAX engines run: in float64, on a chosen device, and with the caller's settings kept."""
 
 import os
-import tempfile
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 from importlib import import_module
-from pathlib import Path
 
 import jax
 import jax.experimental
 from threadpoolctl import ThreadpoolController
 
-from whichway.cache import cache_path
 from whichway.engines.contract import Device
+from whichway.engines.guest import require_no_fork
 from whichway.errors import InputError
 
-_CACHE_BYTES = 2**30  # with a limit, JAX also locks the cache, which concurrent jobs need
-_MIN_COMPILE_SECONDS = 0.05
 _STARTING = threading.Lock()
 
 
 @contextmanager
 def jax_session(device: Device = "cpu") -> Iterator[None]:
     """Run the block's JAX code in float64, and leave the caller's own precision alone."""
+    require_no_fork("JAX")
     with _STARTING:
-        _keep_compiled_code()
         _start_on_one_thread()
     enable_x64 = (jax if hasattr(jax, "enable_x64") else jax.experimental).enable_x64
     # Our matrices are too small for threads to help, and one thread always sums in one order.
@@ -72,24 +68,3 @@ def _blas() -> ThreadpoolController:
     # JAX connects to LAPACK when it first lowers a call. A stored program would crash without that.
     jax.jit(jax.numpy.linalg.cholesky).lower(jax.ShapeDtypeStruct((2, 2), "float32"))
     return ThreadpoolController()
-
-
-def cache_folder(name: str) -> Path | None:
-    """A folder of our cache, or None: a read-only home costs only the time to compile again."""
-    folder = cache_path(name)
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
-    except OSError:
-        return None
-    return folder
-
-
-@cache
-def _keep_compiled_code() -> None:
-    """Point JAX's compilation cache at ours, unless the caller has chosen one."""
-    if jax.config.values["jax_compilation_cache_dir"] or not (folder := cache_folder("compiled")):
-        return
-    jax.config.update("jax_compilation_cache_dir", str(folder))
-    jax.config.update("jax_compilation_cache_max_size", _CACHE_BYTES)
-    jax.config.update("jax_persistent_cache_min_compile_time_secs", _MIN_COMPILE_SECONDS)

@@ -13,7 +13,7 @@ from concurrent.futures import Future
 from dataclasses import dataclass, replace
 
 from whichway.data.pair import Pair
-from whichway.engines.guest import environment_kept
+from whichway.engines.guest import state_kept
 from whichway.errors import FitError
 from whichway.methods.contract import Bayesian, Component, Evidence, Fit, Method, Run, Scorer, Term
 from whichway.run.store import Record
@@ -49,7 +49,7 @@ class Evaluator:
         lead = next(iter(records))
         return Analysis(conclude(self.method, pair, records), seen[lead], fits_of(records[lead]))
 
-    @environment_kept()
+    @state_kept()
     def run_stage(
         self, name: str, stage: str, pairs: Sequence[Pair], earlier: Sequence[Mapping[str, Fit]]
     ) -> list[Record]:

@@ -8,6 +8,7 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
+from whichway.engines.guest import state_kept
 from whichway.methods.contract import Method
 from whichway.methods.registry import NAMES
 from whichway.run.progress import Bar, is_watched
@@ -20,6 +21,7 @@ def worker_count(method: Method) -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+@state_kept()  # around all the threads, since one may start in the middle of another's import
 def map_in_threads(
     work: Callable[[Any], dict[str, Any]], items: list[Any], workers: int
 ) -> list[Any]:

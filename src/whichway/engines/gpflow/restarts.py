@@ -15,6 +15,7 @@ from whichway.engines.gpflow.progress import Progress
 from whichway.engines.gpflow.settings import SharedSettings
 from whichway.engines.gpflow.starts import draw_start, restart_generator
 from whichway.engines.gpflow.trainer import Trainer
+from whichway.engines.guest import require_no_fork
 from whichway.errors import FitError
 
 _ONE_AT_A_TIME = threading.Lock()  # a trainer's variables are shared by all who use it
@@ -28,6 +29,7 @@ def fit_terms(
     what: str,
 ) -> list[Fit]:
     """The best restart of each term. `what` names them in messages."""
+    require_no_fork("TensorFlow")
     columns = [(t.target.standardised, t.cause.standardised if t.cause else None) for t in terms]
     with _ONE_AT_A_TIME, threadpool_limits(1):
         trainers = [get_trainer(kind, cause is not None, settings) for _, cause in columns]
