@@ -68,6 +68,9 @@ def build_parser() -> argparse.ArgumentParser:
     for flag in ("-x", "-y"):
         about = "a name, or a position from 1 (needless with just two numeric columns)"
         direction.add_argument(flag, metavar="COLUMN", help=about if flag == "-x" else "likewise")
+    about = "for a time series: how many steps of each column's past to use (1 with --time)"
+    direction.add_argument("--lags", metavar="N", type=int, help=about)
+    direction.add_argument("--time", metavar="COLUMN", help="the numbers or dates that order it")
     direction.add_argument("--json", action="store_true", help="print the result as JSON")
     direction.add_argument("--plot", metavar="PATH", help="draw the fit as .png, .pdf or .svg")
 
@@ -75,6 +78,13 @@ def build_parser() -> argparse.ArgumentParser:
     screen.description += (
         "\nRun it again to resume. A verdict does not rule out a common cause or an indirect path."
     )
+    screen.add_argument("--target", metavar="COLUMN", help="only the pairs with this column")
+    screen.add_argument(
+        "--columns", metavar="COLUMN", nargs="+", action="extend", help="only these columns"
+    )
+    for command in (direction, screen):
+        about = "a possible common cause, such as an age or a site; repeat the flag for more"
+        command.add_argument("--given", metavar="COLUMN", action="append", default=[], help=about)
     screen.add_argument("--out", metavar="PATH", help="write the table as .csv, .tex or .html")
     screen.add_argument("--plot", metavar="PATH", help="draw a heat map as .png, .pdf or .svg")
 

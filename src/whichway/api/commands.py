@@ -3,14 +3,13 @@
 import json
 from argparse import Namespace
 from collections.abc import Iterator
-from dataclasses import replace
 from textwrap import fill
 from typing import TYPE_CHECKING
 
 from whichway.api.direction import judge
 from whichway.api.inputs import checked_method, checked_run
 from whichway.api.outputs import FIGURE_SUFFIXES, TABLE_SUFFIXES, check_output, writing
-from whichway.data.pair import make_pair
+from whichway.api.question import pair_in
 from whichway.methods.registry import NAMES, get_method
 
 if TYPE_CHECKING:
@@ -19,11 +18,10 @@ if TYPE_CHECKING:
 
 def direction(arguments: Namespace) -> Iterator[str]:
     method, run = checked_method(arguments.method), checked_run(arguments.seed)
-    table = _read(arguments)
-    x, y = table.choose(arguments.x, arguments.y)
-    pair = make_pair(x.as_variable(), y.as_variable())
-    notes = table.notes_on((x, y), chosen=None in (arguments.x, arguments.y))
-    pair = replace(pair, notes=(*notes, *pair.notes))
+    lags = int(arguments.time is not None) if arguments.lags is None else arguments.lags
+    pair = pair_in(
+        _read(arguments), arguments.x, arguments.y, arguments.given, lags, arguments.time
+    )
     result = judge(pair, method, run)
     yield json.dumps(result.to_dict(), indent=2) if arguments.json else str(result)
     if arguments.plot is not None:
@@ -40,7 +38,8 @@ def screen(arguments: Namespace) -> Iterator[str]:
     method, run = checked_method(arguments.method), checked_run(arguments.seed)
     if arguments.out is not None:
         check_output(arguments.out, TABLE_SUFFIXES, arguments.file)
-    ranked = screen_table(_read(arguments), method, run)
+    chosen = {name: getattr(arguments, name) for name in ("target", "columns", "given")}
+    ranked = screen_table(_read(arguments), method, run, **chosen)
     yield ranking.as_text(ranked)
     if arguments.out is not None:
         with writing(arguments.out):

@@ -3,17 +3,23 @@
 from importlib.metadata import version
 from typing import Any
 
-from whichway.api.inputs import checked_method, checked_run, pair_of, rows_to_use
+from whichway.api.inputs import checked_method, checked_run, require_covariates, rows_to_use
+from whichway.api.question import pair_of
 from whichway.api.result import Origin, Result
 from whichway.data.pair import Pair
 from whichway.errors import FitError, failing_as
-from whichway.methods.contract import Method, Run
-from whichway.render.result.axis import make_axis
+from whichway.methods.context import in_context
+from whichway.methods.contract import Fit, Method, Run
+from whichway.methods.covariates.adjustment import covariate_effect
+from whichway.render.result.adjusted import adjusted_axes
+from whichway.render.result.axis import Axis, make_axis
 from whichway.run.evaluator import Evaluator
 from whichway.run.progress import progress
 
 
-def direction(x: Any, y: Any, method: str = "auto", seed: int = 0) -> Result:
+def direction(
+    x: Any, y: Any, method: str = "auto", seed: int = 0, *, given: Any = None, lags: int = 0
+) -> Result:
     """Tell whether `x` causes `y` or `y` causes `x`.
 
     Args:
@@ -23,31 +29,41 @@ def direction(x: Any, y: Any, method: str = "auto", seed: int = 0) -> Result:
             their names label the result.
         method: A name that `whichway methods` lists, or the path of your own method's .py file.
         seed: Fixes every random choice, so that the same call gives the same result.
+        given: Covariates, as a Series, a DataFrame or an array with one row for each row of `x`.
+            They may hold text. Give common causes, and never an effect of `x` or `y`.
+        lags: For a time series, how many steps of each column's past to use. The times are the
+            index of a Series if it holds dates or rising numbers, and otherwise the rows' order.
 
     Raises:
         InputError: The data, the method or the seed cannot be used. It is a `ValueError`.
         FitError: The method found no finite score.
     """
     chosen, run = checked_method(method), checked_run(seed)
-    return judge(pair_of(x, y), chosen, run)
+    return judge(pair_of(x, y, given, lags), chosen, run)
 
 
 def judge(pair: Pair, method: Method, run: Run) -> Result:
     """The route from a pair to a result, for the function and the command."""
-    given = rows_to_use(pair, method, run)
+    if pair.given:
+        require_covariates(method)
+    used = rows_to_use(pair, method, run)
     steps = sum(len(component.stages) for component in method.components.values())
     with failing_as(FitError, f"{method.name} failed"), progress(method.name, steps) as advance:
-        analysis = Evaluator(method, run).analyse(given, advance)
-    seen, evidence, lead = analysis.pair, analysis.evidence, method.lead
+        analysis = Evaluator(method, run).analyse(used, advance)
+        evidence = in_context(pair, analysis.evidence)
     assert evidence.verdict
+    seen, lead = analysis.pair, method.lead
+    x, y = make_axis(used, seen), make_axis(used.swapped(), seen.swapped())
+    fits = tuple(analysis.fits[side[-1]] for side in lead.sides if lead.density)
     origin = Origin(
         method=method.name,
         seed=run.seed,
         rows=len(seen),
         error=float(evidence.error),
-        x=make_axis(given, seen),
-        y=make_axis(given.swapped(), seen.swapped()),
-        fits=tuple(analysis.fits[side[-1]] for side in lead.sides if lead.density),
+        x=x,
+        y=y,
+        fits=fits,
+        adjusted=_adjusted(x, y, seen, fits) if pair.given else (),
         given=tuple(column.name for column in pair.given),
         version=version("whichway"),
     )
@@ -59,3 +75,17 @@ def judge(pair: Pair, method: Method, run: Run) -> Result:
         notes=list(evidence.notes),
         _origin=origin,
     )
+
+
+def _adjusted(x: Axis, y: Axis, seen: Pair, fits: tuple[Fit, ...]) -> tuple[tuple[Axis, Axis], ...]:
+    """Each direction's axes, with the covariates' effect as the method fitted it, if it did."""
+    panels = []
+    for side, (axes, pair) in enumerate([((x, y), seen), ((y, x), seen.swapped())]):
+        cause, effect = pair.columns
+        explained = (
+            fits[side].arrays["covariate_effect"]
+            if fits
+            else covariate_effect(effect, pair.given, cause)
+        )
+        panels.append(adjusted_axes(*axes, pair, explained))
+    return tuple(panels)

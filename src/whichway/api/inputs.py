@@ -1,17 +1,14 @@
 """Check what a caller hands in, and cut it to the rows that will be used."""
 
-import sys
-from dataclasses import replace
 from numbers import Integral
 from pathlib import Path
 from typing import Any
 
 from whichway.data.codes import likely_codes
-from whichway.data.pair import Pair, make_pair
-from whichway.data.table.table import TableColumn, from_sequence
-from whichway.errors import InputError, failing_as
+from whichway.data.pair import Pair
+from whichway.errors import InputError, failing_as, listed
 from whichway.methods.contract import Method, Run
-from whichway.methods.registry import get_method
+from whichway.methods.registry import NAMES, get_method
 from whichway.run.recipe import make_recipe
 
 MAX_ROWS = 20_000  # the time grows with the rows; every benchmark pair is smaller than this
@@ -37,46 +34,21 @@ def checked_run(seed: Any) -> Run:
     return Run(int(seed))
 
 
-def pair_of(x: Any, y: Any) -> Pair:
-    """Two of a caller's sequences as a pair, named after them if they are Series."""
-    (x, x_name), (y, y_name) = _named(x, "x"), _named(y, "y")
-    if x_name == y_name:
-        x_name, y_name = f"{x_name} (x)", f"{y_name} (y)"
-    if _is_series(x) and _is_series(y) and len(x) == len(y) and not x.index.equals(y.index):
+def require_covariates(method: Method) -> None:
+    if not method.takes_covariates:
+        able = [name for name in NAMES if get_method(name).takes_covariates]
         raise InputError(
-            f"{x_name!r} and {y_name!r} have different indexes; pair them by label with "
-            "x.align(y), or by position with .to_numpy()"
+            f"method {method.name!r} cannot take covariates or lags; choose from {listed(able)}"
         )
-    first, second = _variable(x, x_name), _variable(y, y_name)
-    pair = make_pair(first.as_variable(), second.as_variable())
-    return replace(pair, notes=(*first.notes, *second.notes, *pair.notes))
 
 
 def rows_to_use(pair: Pair, method: Method, run: Run) -> Pair:
     """The pair within the row limits, with a note on any value that looks like a code."""
     notes = [
-        f"Column {name!r} holds {code:g} in {(column == code).sum():,} of its rows. "
+        f"Column {each.name!r} holds {code:g} in {(each.values == code).sum():,} of its rows. "
         "It was read as a number; if it means missing, replace it with NA."
-        for name, column in zip(pair.names, pair.values, strict=True)
-        for code in likely_codes(column)
+        for each in (*pair.columns, *pair.given)
+        if not each.levels and not each.past_of
+        for code in likely_codes(each.values)
     ]
     return pair.noted(*notes).sample(min(MAX_ROWS, method.max_rows or MAX_ROWS), run.seed)
-
-
-def _variable(values: Any, name: str) -> TableColumn:
-    categories = getattr(getattr(values, "dtype", None), "categories", None)
-    if categories is not None and categories.dtype.kind in "iuf":  # numbers keep their spacing
-        values = values.astype(float)
-    return from_sequence(values, name)
-
-
-def _named(values: Any, default: str) -> tuple[Any, str]:
-    pandas = sys.modules.get("pandas")
-    if pandas and isinstance(values, pandas.DataFrame) and values.shape[1] == 1:
-        values = values.iloc[:, 0]
-    return values, str(values.name) if _is_series(values) and values.name is not None else default
-
-
-def _is_series(values: Any) -> bool:
-    pandas = sys.modules.get("pandas")  # a caller who has not imported it has no Series
-    return pandas is not None and isinstance(values, pandas.Series)

@@ -28,6 +28,7 @@ class Origin:
     fits: tuple[Fit, ...]  # of x -> y and y -> x, if the method has a density to draw
     # Later fields need defaults, which stand in when an earlier release's Result is unpickled.
     given: tuple[str, ...] = ()  # the covariates' names
+    adjusted: tuple[tuple[Axis, Axis], ...] = ()  # each direction without the covariates' effect
     version: str = "0.1.0"  # of whichway
 
 
@@ -74,7 +75,7 @@ class Result:
         origin = self._origin
         density = get_method(origin.method).lead.density if origin.method in NAMES else None
         densities = [partial(density, fit) for fit in origin.fits] if density else []
-        return draw(self._summary(), origin.x, origin.y, densities)
+        return draw(self._summary(), origin.x, origin.y, densities, origin.adjusted)
 
     def __repr__(self) -> str:
         return self._summary().text()
@@ -96,6 +97,7 @@ class Result:
         return Summary(
             **self._answer(),
             names=(origin.x.name, origin.y.name),
+            given=origin.given,
             method=origin.method,
             seed=origin.seed,
             rows=origin.rows,

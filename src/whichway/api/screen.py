@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Sequence
-from itertools import combinations
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,22 +11,33 @@ import pandas as pd
 from whichway.api.inputs import checked_method, checked_run, rows_to_use
 from whichway.api.outputs import FIGURE_SUFFIXES, check_output, writing
 from whichway.api.resume import Resumable
-from whichway.data.pair import make_pair
+from whichway.api.selection import select
+from whichway.data.column import Column
+from whichway.data.pair import Pair, make_pair
 from whichway.data.table.frame import from_frame
-from whichway.data.table.table import Table, TableColumn
-from whichway.errors import FitError, InputError, in_one_line
-from whichway.methods.contract import Method, Run
+from whichway.data.table.table import Table
+from whichway.errors import FitError, in_one_line
+from whichway.methods.context import in_context
+from whichway.methods.contract import Evidence, Method, Run
+from whichway.methods.covariates.checks import check_covariates
+from whichway.methods.registry import get_method
 from whichway.render.result.summary import SCREEN_CAVEAT
-from whichway.run.evaluator import Evaluator
-from whichway.run.threads import map_in_threads, worker_count
+from whichway.run.evaluator import Evaluator, analyse
+from whichway.run.threads import map_in_processes, map_in_threads, worker_count
 
-MAX_COLUMNS = 100  # 4,950 pairs, which already take hours
 _FIELDS = ("verdict", "score", "probability", "notes")
 _RANK = {"x->y": 0, "y->x": 0, "undecided": 1, "independent": 2, None: 3}
 
 
 def screen(
-    frame: pd.DataFrame, method: str = "auto", seed: int = 0, *, plot: str | Path | None = None
+    frame: pd.DataFrame,
+    method: str = "auto",
+    seed: int = 0,
+    *,
+    plot: str | Path | None = None,
+    target: str | None = None,
+    columns: Sequence[str] | None = None,
+    given: Sequence[str] | None = None,
 ) -> pd.DataFrame:
     """Judge every pair of numeric columns, on all cores. Call it again to resume.
 
@@ -34,9 +45,13 @@ def screen(
     the result is a list of leads and not a causal graph.
 
     Args:
-        frame: At most 100 numeric columns. Columns of text, dates or booleans are ignored.
+        frame: At most 100 numeric columns, or 500 with the method "instant". Columns of text,
+            dates or booleans are ignored unless they are named.
         method, seed: As for `direction`, whose result each row equals.
         plot: Where to write a heat map, as PNG, PDF or SVG.
+        target: The name of a column. Only its pairs are judged, and it is y in each.
+        columns: The names of the columns to pair, if not all numeric ones.
+        given: The names of the covariates, which every pair is given.
 
     Returns:
         The columns x, y, verdict, score, probability and notes, with the strongest directions
@@ -47,7 +62,13 @@ def screen(
     if plot is not None:
         check_output(plot, FIGURE_SUFFIXES)
     ranked = screen_table(
-        from_frame(frame), chosen, run, warn=lambda note: warnings.warn(note, stacklevel=4)
+        from_frame(frame),
+        chosen,
+        run,
+        target=target,
+        columns=columns,
+        given=given,
+        warn=lambda note: warnings.warn(note, stacklevel=4),
     )
     if plot is not None:
         save_heat_map(ranked, chosen, plot)
@@ -59,31 +80,35 @@ def screen_table(
     method: Method,
     run: Run,
     *,
+    target: Any = None,
+    columns: Any = None,
+    given: Any = None,
     workers: int | None = None,
     warn: Callable[[str], None] | None = None,
 ) -> pd.DataFrame:
-    columns, problems = _usable(table)
-    work = Resumable(Evaluator(method, run))
-    pairs = list(combinations(columns, 2))
-    workers = workers or worker_count(method)
-    rows = map_in_threads(lambda pair: _row(pair, method, run, work), pairs, workers)
-    if all(row["verdict"] is None for row in rows):
-        # If the data is at fault, this raises the InputError that says how.
-        make_pair(columns[0].as_variable(), columns[1].as_variable())
-        raise FitError("no pair could be judged; {x!r} and {y!r}: {notes}".format(**rows[0]))
-    if work.failure:
-        problems.append(f"Finished pairs could not be saved for resuming: {work.failure}")
+    chosen = select(table, method, target, columns, given)
+    workers, problems = workers or worker_count(method), list(chosen.problems)
+    if method.quick:  # keeping a record would take about as long as the pair
+        rows = map_in_processes(partial(_quick_row, method.name, run), chosen.pairs, workers)
+    else:
+        work = Resumable(Evaluator(method, run))
+        rows = map_in_threads(partial(_row, method, run, work.evidence), chosen.pairs, workers)
+        if work.failure:
+            problems.append(f"Finished pairs could not be saved for resuming: {work.failure}")
+    judged = [row for row in rows if row["verdict"]]
+    if not judged:
+        _checked_pair(chosen.pairs[0])  # if the data is at fault, this says how
+        raise FitError("no pair could be judged; {x!r} and {y!r}: {notes[0]}".format(**rows[0]))
     if warn:
         for problem in problems:
             warn(problem)
 
+    common = [note for note in judged[0]["notes"] if all(note in row["notes"] for row in judged)]
     rows.sort(key=lambda row: (_RANK[row["verdict"]], -abs(row["score"] or 0)))
     ranked = pd.DataFrame(rows, columns=["x", "y", *_FIELDS])
     ranked = ranked.astype({"score": float, "probability": float})
-    of_columns = [note for column in columns for note in column.notes]
-    if ignored := [repr(column.name) for column in table.columns if not column.numeric]:
-        problems.append(f"Ignored as text, dates or labels: {', '.join(ignored)}.")
-    ranked.attrs["notes"] = [*table.notes, *of_columns, *problems, SCREEN_CAVEAT]
+    ranked["notes"] = ranked["notes"].map(" ".join)
+    ranked.attrs["notes"] = [*chosen.notes, *common, *problems, *chosen.ignored, SCREEN_CAVEAT]
     return ranked
 
 
@@ -95,35 +120,25 @@ def save_heat_map(ranked: pd.DataFrame, method: Method, path: str | Path) -> Non
         save(draw(ranked, method.name), path)
 
 
-def _usable(table: Table) -> tuple[list[TableColumn], list[str]]:
-    """The columns worth pairing, and why each other numeric column was left out."""
-    numeric = table.numeric()
-    if len(numeric) > MAX_COLUMNS:
-        raise InputError(
-            f"the table has {len(numeric):,} numeric columns, and the limit for a screen is "
-            f"{MAX_COLUMNS}; keep the columns that matter"
-        )
-    usable, reasons = [], []
-    for column in numeric:
-        try:
-            make_pair(column.as_variable(), column.as_variable())
-            usable.append(column)
-        except InputError as error:
-            reasons.append((column.name, str(error)))
-    if len(usable) < 2:
-        raise InputError(f"fewer than two columns can be used: {reasons[0][1]}")
-    return usable, [f"Column {name!r} was left out: {reason}." for name, reason in reasons]
+def _checked_pair(columns: Sequence[Column]) -> Pair:
+    x, y, *given = columns
+    check_covariates(pair := make_pair(x, y, given=given))
+    return pair
+
+
+def _quick_row(name: str, run: Run, columns: Sequence[Column]) -> dict[str, Any]:
+    method = get_method(name)
+    return _row(method, run, lambda pair: analyse(method, pair, run).evidence, columns)
 
 
 def _row(
-    columns: Sequence[TableColumn], method: Method, run: Run, work: Resumable
+    method: Method, run: Run, evidence: Callable[[Pair], Evidence], columns: Sequence[Column]
 ) -> dict[str, Any]:
-    x, y = columns
     cells: tuple[Any, ...]
     try:
-        pair = make_pair(x.as_variable(), y.as_variable())
-        found = work.evidence(rows_to_use(pair, method, run))
-        cells = found.verdict, found.score, found.probability, " ".join(found.notes)
+        pair = _checked_pair(columns)
+        found = in_context(pair, evidence(rows_to_use(pair, method, run)))
+        cells = found.verdict, found.score, found.probability, found.notes
     except Exception as error:  # the boundary: whatever befalls one pair, the others go on
-        cells = None, None, None, f"Not judged: {in_one_line(error)}."
-    return {"x": x.name, "y": y.name, **dict(zip(_FIELDS, cells, strict=True))}
+        cells = None, None, None, (f"Not judged: {in_one_line(error)}.",)
+    return {"x": columns[0].name, "y": columns[1].name, **dict(zip(_FIELDS, cells, strict=True))}

@@ -32,6 +32,7 @@ class Column:
     kind: Kind = "continuous"
     levels: tuple[str, ...] = ()
     warp: Callable[[Array], Array] = np.asarray  # the rising map from the user's units to `values`
+    past_of: str = ""  # the name of the column whose earlier values these are
 
     @cached_property
     def standardised(self) -> Array:
@@ -40,13 +41,13 @@ class Column:
     def take(self, rows: np.ndarray) -> Column:
         return replace(self, values=self.values[rows])
 
-    def require_variation(self, where: str) -> None:
+    def require_variation(self, where: str, role: str = "column") -> None:
         # A few units in the last place are rounding error, as in 0.1 + 0.2 beside 0.3.
         half = self.values / 2  # the largest float, a raster's mark for no data, has no spacing
         if np.ptp(half) <= 4 * np.spacing(np.abs(half).max()):
             first = self.values[0]
             value = repr(self.levels[int(first)]) if self.levels else f"{first:g}"
-            raise InputError(f"column {self.name!r} is constant: it is {value} in all of {where}")
+            raise InputError(f"{role} {self.name!r} is constant: it is {value} in all of {where}")
 
 
 class Reading(NamedTuple):
@@ -55,6 +56,14 @@ class Reading(NamedTuple):
     column: Column
     notes: tuple[str, ...] = ()  # how it was coded
     is_date: bool = False
+
+    def shown(self, row: int) -> str:
+        """One value, for a message."""
+        value = self.column.values[row]
+        if not self.is_date:
+            return self.column.levels[int(value)] if self.column.levels else f"{value:.15g}"
+        moment = np.datetime64(round(value * 86_400), "s")
+        return str(moment).replace("T", " ").removesuffix(" 00:00:00")
 
 
 def folded(text: str) -> str:

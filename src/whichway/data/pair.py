@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -65,29 +66,35 @@ class Pair:
         )
 
 
-def make_pair(x: Any, y: Any, names: tuple[str, str] = ("x", "y")) -> Pair:
+def make_pair(
+    x: Any, y: Any, names: tuple[str, str] = ("x", "y"), *, given: Sequence[Column] = ()
+) -> Pair:
     """Match two sequences or Columns by position, and drop the rows with a missing value."""
     x, y = (
         each if isinstance(each, Column) else Column(name, as_numbers(each, name))
         for each, name in zip((x, y), names, strict=True)
     )
-    first, second = x.values, y.values
-    if len(first) != len(second):
-        raise InputError(
-            f"the columns differ in length: {x.name!r} has {len(first):,} values "
-            f"and {y.name!r} has {len(second):,}"
-        )
-    complete = ~(np.isnan(first) | np.isnan(second))
+    for other in (y, *given):
+        if len(other.values) != len(x.values):
+            raise InputError(
+                f"the columns differ in length: {x.name!r} has {len(x.values):,} values "
+                f"and {other.name!r} has {len(other.values):,}"
+            )
+    measured = ~(np.isnan(x.values) | np.isnan(y.values))
+    complete = np.logical_and.reduce([measured, *(~np.isnan(each.values) for each in given)])
     kept, dropped = int(complete.sum()), int((~complete).sum())
+    uncovered = int((measured & ~complete).sum())
     if kept < MIN_ROWS:
         after = f" after dropping {dropped:,} with a missing value" if dropped else ""
+        after += f" ({uncovered:,} for a covariate alone)" if uncovered else ""
         raise InputError(f"too few rows: {kept}{after}, and at least {MIN_ROWS} are needed")
-    pair = Pair((x, y)).take(complete)
+    pair = Pair((x, y), tuple(given)).take(complete)
     for column in pair.columns:
         column.require_variation("the complete rows")
-    rows = (
-        "1 row with a missing value was"
-        if dropped == 1
-        else f"{dropped:,} rows with a missing value were"
-    )
-    return pair.noted(f"{rows} dropped.") if dropped else pair
+    return pair.noted(*_dropped(dropped - uncovered, "value"), *_dropped(uncovered, "covariate"))
+
+
+def _dropped(rows: int, what: str) -> list[str]:
+    if rows == 1:
+        return [f"1 row with a missing {what} was dropped."]
+    return [f"{rows:,} rows with a missing {what} were dropped."] if rows else []

@@ -9,6 +9,12 @@ from whichway.data.column import Array
 _LOPSIDED = 3.0  # a wider gap on one side than this many of the other's is a gap, not rounding
 
 
+def ranks(column: Array) -> Array:
+    """Mid-ranks, scaled into (0, 1)."""
+    _, level_of, counts = np.unique(column, return_inverse=True, return_counts=True)
+    return (np.cumsum(counts) - counts / 2)[level_of] / len(column)
+
+
 def intervals(levels: Array) -> tuple[Array, Array]:
     """The ends of each sorted level's rounding interval: halfway to its neighbours."""
     gaps = np.diff(levels)

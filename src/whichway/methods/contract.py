@@ -41,7 +41,7 @@ class Evidence:
     terms: Mapping[str, float] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
     diagnostics: Mapping[str, float] = field(default_factory=dict)  # further columns of scores.csv
-    verdict: Verdict | None = None  # from a method with rules of its own
+    verdict: Verdict | None = None  # if it names no direction, the last note says why
     probability: float | None = None  # of x -> y, given that one column causes the other
 
     def decided(self) -> Evidence:
@@ -74,6 +74,8 @@ class Method(ABC):
     extra: str | None = None  # the optional dependency group that it needs,
     requires: tuple[str, ...] = ()  # and the modules which show that it is installed
     gpu: bool = False  # whether it can use one
+    takes_covariates: bool = False
+    quick: bool = False  # a pair takes milliseconds, so a screen may have many more of them
 
     @property
     @abstractmethod

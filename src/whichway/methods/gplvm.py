@@ -10,6 +10,7 @@ GPLVM = Factorised(
     version=2,
     settings=Settings(),
     gpu=True,
+    takes_covariates=True,
     fit=lazy("engines.gplvm.engine:fit_terms"),
     density=lazy("engines.gplvm.solution:conditional_density"),
 )

@@ -1,7 +1,7 @@
-"""Judge many pairs at once, on a thread for each core."""
+"""Judge many pairs at once, on a thread or in a process for each core."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from importlib import import_module
 from typing import Any
@@ -12,6 +12,10 @@ from whichway.engines.guest import state_kept
 from whichway.methods.contract import Method
 from whichway.methods.registry import NAMES
 from whichway.run.progress import Bar, is_watched
+
+_WORTH_PROCESSES = 200  # pairs; a process takes about a second to start
+_CHUNK = 50
+_BLAS_THREADS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 
 
 def worker_count(method: Method) -> int:
@@ -31,9 +35,26 @@ def map_in_threads(
     with threadpool_limits(1), ThreadPoolExecutor(workers) as pool:
         try:
             futures = [pool.submit(work, item) for item in items]
-            pace = {"delay": 1, "mininterval": 0.2 if is_watched() else 5, "smoothing": 0.1}
-            for done in Bar(as_completed(futures), total=len(items), unit="pair", **pace):
+            for done in _progress(as_completed(futures), len(items)):
                 done.result()
         finally:
             pool.shutdown(cancel_futures=True)  # on Ctrl-C, only the running pairs finish
     return [future.result() for future in futures]
+
+
+def map_in_processes(work: Callable[[Any], Any], items: list[Any], workers: int) -> list[Any]:
+    """For many short calls to NumPy, which hold the GIL most of the time."""
+    if workers == 1 or len(items) < _WORTH_PROCESSES:
+        return map_in_threads(work, items, 1)
+    from loky import ProcessPoolExecutor
+
+    pool = ProcessPoolExecutor(workers, env=dict.fromkeys(_BLAS_THREADS, "1"))
+    try:
+        return list(_progress(pool.map(work, items, chunksize=_CHUNK), len(items)))
+    finally:
+        pool.shutdown(kill_workers=True)
+
+
+def _progress(finished: Iterable[Any], total: int) -> Bar:
+    pause = 0.2 if is_watched() else 5
+    return Bar(finished, total=total, unit="pair", delay=1, mininterval=pause, smoothing=0.1)

@@ -107,7 +107,11 @@ def test_names_are_inert_in_a_terminal_and_a_notebook():
     assert "<i>" not in page
 
 
-def test_a_heat_maps_rows_are_causes():
+@pytest.mark.parametrize(
+    ("probability", "expected", "shown"),
+    [(np.nan, [300, 4], ">300<"), ([0.04, 0.7, 0.55], [0.96, 0.7], ">96%<")],
+)
+def test_a_heat_map_shows_each_pair_once_with_its_cause_as_the_row(probability, expected, shown):
     ranked = pd.DataFrame(
         [
             ("b", NAMES[1], "y->x", -300.0),
@@ -115,10 +119,10 @@ def test_a_heat_maps_rows_are_causes():
             (NAMES[1], "c", "undecided", 1.0),
         ],
         columns=["x", "y", "verdict", "score"],
-    )
-    names, scores, _ = heat_map.matrices(ranked)
-    assert names == [NAMES[1], "b", "c"]
-    gap = np.nan
-    np.testing.assert_array_equal(scores, [[gap, 300, gap], [-300, gap, 4], [gap, -4, gap]])
+    ).assign(probability=probability)
+    evidence, verdicts = heat_map.cells(ranked)
+    assert (list(evidence.index), list(evidence.columns)) == ([NAMES[1], "b"], ["b", "c"])
+    np.testing.assert_array_equal(evidence, [[expected[0], np.nan], [np.nan, expected[1]]])
+    assert verdicts.notna().to_numpy().sum() == 3
     drawn = words(heat_map.draw(ranked, "auto"))
-    assert all(text in drawn for text in (NAMES[1], ">300<", "undecided", "common cause"))
+    assert all(text in drawn for text in (NAMES[1], shown, "undecided", "common cause"))

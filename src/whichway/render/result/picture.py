@@ -24,18 +24,27 @@ _NAME = 22  # characters of a name, where two share a line
 
 
 @figure_style()
-def draw(summary: Summary, x: Axis, y: Axis, densities: Sequence[Density]) -> Figure:
-    """`densities` holds that of y given x and that of x given y, or nothing."""
+def draw(
+    summary: Summary,
+    x: Axis,
+    y: Axis,
+    densities: Sequence[Density],
+    adjusted: Sequence[tuple[Axis, Axis]] = (),
+) -> Figure:
+    """`densities` holds that of y given x and that of x given y, or nothing.
+
+    With covariates, `adjusted` holds the cause and the effect to draw for each direction.
+    """
     heights = [3.4, {0: 0, 1: 0.85, 2: 1.3}[len(summary.sides[0]) if summary.sides else 0]]
     figure = UserFigure(figsize=(WIDTH, sum(heights) + 0.45))
     figure.suptitle(_heading(summary), fontsize="medium", linespacing=1.5)
     panels: Any = figure.subfigures(2, height_ratios=heights) if summary.sides else [figure]
     grid = panels[0].subplots(2, 2, sharex="col", height_ratios=[1, 7])
-    for side, (cause, effect) in enumerate([(x, y), (y, x)]):
+    for side, (cause, effect) in enumerate(adjusted or [(x, y), (y, x)]):
         top, main = grid[:, side]
         _histogram(top, cause, _COLOURS[side])
         chosen = summary.verdict == ("x->y", "y->x")[side]
-        title = f"({'ab'[side]})  {_arrow(cause.name, effect.name, 18)}"
+        title = f"({'ab'[side]})  {_arrow(cause.name, summary.names[1 - side], 18)}"
         top.set_title(title, loc="left", fontweight="bold" if chosen else "normal")
         _scatter(main, cause, effect)
         if densities:
@@ -56,6 +65,8 @@ def _heading(summary: Summary) -> str:
     if summary.directed and summary.chance is not None:
         facts.insert(0, f"probability {percent(summary.chance)}")
     facts += [f"{summary.rows:,} rows", f"method {summary.method}"]
+    if summary.given:
+        facts.append(f"given {label(', '.join(summary.given), 30)}")
     return f"Verdict: {verdict}\n{', '.join(facts)}"
 
 

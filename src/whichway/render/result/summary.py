@@ -34,6 +34,10 @@ def percent(probability: float) -> str:
     return "over 99%" if probability > 0.99 else f"{probability:.0%}"
 
 
+def strength(probability: float) -> str:
+    return next(word for least, word in _STRENGTHS if probability >= least)
+
+
 def signed(score: float) -> str:
     return f"{score:+,.1f}" if abs(score) >= 10 else f"{score:+#.3g}" if score else "0"
 
@@ -51,6 +55,7 @@ class Summary:
     rows: int
     error: float
     sides: tuple[tuple[str, ...], ...]  # the terms of x -> y and those of y -> x, if there are any
+    given: tuple[str, ...] = ()
 
     @property
     def directed(self) -> bool:
@@ -70,7 +75,8 @@ class Summary:
     def headline(self) -> str:
         x, y = self.names
         if self.verdict == "independent":
-            return f"independent: no dependence was found between {x} and {y}"
+            beyond = ", given the covariates" if self.given else ""
+            return f"independent: no dependence was found between {x} and {y}{beyond}"
         if self.verdict == "undecided":
             return f"undecided: the data do not show a direction between {x} and {y}"
         return in_words(self.verdict, x, y)
@@ -104,9 +110,8 @@ class Summary:
         forward, backward = self.hypotheses
         facts = []
         if self.directed and self.chance is not None:
-            strength = next(word for least, word in _STRENGTHS if self.chance >= least)
             chance = f"{percent(self.chance)} for this direction against the reverse"
-            facts.append(("evidence", f"{strength}: {chance}"))
+            facts.append(("evidence", f"{strength(self.chance)}: {chance}"))
         error = f" +/- {self.error:.2g}" if self.error else ""
         sign = f"positive favours {forward}"
         facts.append(("score", f"{signed(self.score)}{error} ({sign})"))
@@ -117,6 +122,8 @@ class Summary:
             if abs(self.score - (lead := totals[0] - totals[1])) >= 0.05:
                 mixed = f"the score weighs their difference, {signed(lead)}, with other evidence"
                 facts.append(("", mixed))
+        if self.given:
+            facts.append(("given", ", ".join(self.given)))
         facts.append(("rows", f"{self.rows:,} used"))
         uncalibrated = "; it gives no probability" if self.probability is None else ""
         facts.append(("method", f"{self.method}, seed {self.seed}{uncalibrated}"))

@@ -1,0 +1,1 @@
+"""What the methods share when a pair has covariates."""

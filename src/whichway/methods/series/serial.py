@@ -1,0 +1,97 @@
+"""Notice rows that follow from their neighbours, as in a time series or a file of groups."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import chdtrc
+
+from whichway.data.column import Array, Column
+from whichway.data.pair import Pair
+from whichway.data.ties import ranks
+from whichway.methods.covariates.adjustment import covariate_effect
+from whichway.methods.covariates.independence import rank_features
+
+_MOST_ROWS = 20_000  # the first of a longer file say enough
+
+# In standard errors. Both columns must pass, which independent rows do about once in 1,000 files.
+_SERIAL, _TREND, _SERIAL_RESIDUALS = 2.3, 2.6, 1.0
+_LEAST_CORRELATION = 0.1  # a smaller one costs under 2% of the rows
+# Between neighbouring slopes it is about -0.45 for noise, 0 for a random walk and 1 for a curve.
+_WANDERING = (-0.25, 0.5)
+
+
+class Serial(NamedTuple):
+    independent_rows: float  # as many would fix the columns' correlation as closely
+    dependence_p: float  # of a test of independence that allows for the serial rows
+
+
+def find_serial(pair: Pair) -> Serial | None:
+    """None if the rows may be taken as independent, as they may when sorted by either column."""
+    pair = pair.take(np.arange(min(len(pair), _MOST_ROWS)))
+    if any(np.ptp(values) == 0 for values in pair.values):
+        return None
+    in_order = [column for column in pair.columns if _is_sorted(column.values)]
+    if in_order:
+        # Its ties may be sorted by the other column, which says nothing either.
+        chance = np.random.default_rng(0).random(len(pair))
+        pair = pair.take(np.lexsort((chance, ranks(in_order[0].values))))
+    left = [_left_by(column, pair.given) for column in pair.columns]
+    root = np.sqrt(len(pair))
+    least = max(_SERIAL / root, _LEAST_CORRELATION)
+    serial = all(abs(_autocorrelation(each)) > least for each in left)
+    if in_order:
+        x, y = pair.columns if in_order[0].name == pair.names[0] else pair.columns[::-1]
+        found = serial and _wanders(x, y, pair.given)
+    else:
+        rows = np.arange(len(pair), dtype=float)
+        found = all(abs(_correlation(each, rows)) > _TREND / root for each in left) or (
+            serial
+            and all(
+                abs(_autocorrelation(_left_by(y, (x, *pair.given)))) > _SERIAL_RESIDUALS / root
+                for x, y in (pair.columns, pair.columns[::-1])
+            )
+        )
+    return _allowing_for_neighbours(*left) if found else None
+
+
+def _is_sorted(values: Array) -> bool:
+    steps = np.diff(values)
+    return bool((steps >= 0).all() or (steps <= 0).all())
+
+
+def _wanders(sorted_by: Column, other: Column, given: tuple[Column, ...]) -> bool:
+    """Whether the other column wanders about its curve, and is not just a curve that we miss."""
+    residuals = _left_by(other, (sorted_by, *given))
+    if _autocorrelation(residuals) < max(0.3, _SERIAL / np.sqrt(len(residuals))):
+        return False
+    steps = np.diff(sorted_by.standardised)
+    slopes = np.diff(residuals)[steps != 0] / steps[steps != 0]
+    return bool(
+        (steps != 0).mean() > 0.5 and _WANDERING[0] < _autocorrelation(slopes) < _WANDERING[1]
+    )
+
+
+def _left_by(column: Column, parents: tuple[Column, ...]) -> Array:
+    return column.standardised - (covariate_effect(column, parents) if parents else 0)
+
+
+def _autocorrelation(values: Array) -> float:
+    rank = ranks(values) - 0.5
+    return float(rank[1:] @ rank[:-1] / (rank @ rank + 1e-12))
+
+
+def _correlation(first: Array, second: Array) -> float:
+    a, b = ranks(first) - 0.5, ranks(second) - 0.5
+    return float(a @ b / np.sqrt(a @ a * (b @ b) + 1e-12))
+
+
+def _allowing_for_neighbours(x: Array, y: Array) -> Serial:
+    """By Bartlett (1935): unrelated series correlate with the variance Σ ρₓ(k) ρᵧ(k) / rows."""
+    rows = len(x)
+    a, b = (each - each.mean(axis=0) for each in map(rank_features, (x, y)))
+    a, b = (each / (np.linalg.norm(each, axis=0) + 1e-9) for each in (a, b))
+    # The sum over lags is a product of power spectra. It is padded, or the ends would wrap round.
+    power_a, power_b = (np.abs(np.fft.fft(each, 2 * rows, axis=0)) ** 2 for each in (a, b))
+    effective = rows / np.maximum(power_a.T @ power_b / (2 * rows), 1)
+    strongest = np.max(effective * (a.T @ b) ** 2)
+    return Serial(float(effective[0, 0]), float(min(1, effective.size * chdtrc(1, strongest))))

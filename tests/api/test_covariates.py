@@ -1,0 +1,176 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import whichway
+from whichway.cli import main
+
+METHOD = "gplvm"
+ROWS = 240
+
+
+@pytest.fixture
+def study():
+    rng = np.random.default_rng(0)
+    age, site = rng.uniform(20, 80, ROWS), rng.integers(3, size=ROWS)
+    dose = np.tanh((age - 50) / 10) + site + rng.uniform(-1.5, 1.5, ROWS)
+    background = ((age - 40) / 20) ** 2 - site + 0.4 * rng.normal(size=(2, ROWS))
+    return pd.DataFrame(
+        {
+            "dose": dose,
+            "response": 2 * np.tanh(2 * dose - 2) + background[0],
+            "bystander": background[1],
+            "age": age,
+            "site": np.array(["north", "south", "east"])[site],
+        }
+    )
+
+
+def command(capsys, frame, path, *flags, name="direction"):
+    frame.to_csv(path / "data.csv", index=False)
+    status = main([name, str(path / "data.csv"), "--method", METHOD, *map(str, flags)])
+    return status, *capsys.readouterr()
+
+
+def test_the_covariates_explain_a_dependence(study):
+    result = whichway.direction(study.dose, study.bystander, METHOD, given=study[["age", "site"]])
+    assert "The covariates explain the dependence" in " ".join(result.notes)
+    assert "given     age, site" in str(result)
+
+
+def test_a_link_survives_them_in_the_function_the_command_and_a_screen(study, capsys, tmp_path):
+    study.loc[:2, "site"] = None
+    study.loc[2:3, "dose"] = np.nan
+    result = whichway.direction(study.dose, study.response, METHOD, given=study[["age", "site"]])
+    assert result.verdict == "x->y"
+    assert "2 rows with a missing covariate were dropped." in result.notes
+    assert "2 rows with a missing value were dropped." in result.notes
+
+    flags = ["--given", "AGE", "--given", "site", "--json", "--plot", tmp_path / "fit.svg"]
+    printed = json.loads(command(capsys, study.drop(columns="bystander"), tmp_path, *flags)[1])
+    assert (printed["given"], printed["rows"]) == (["age", "site"], ROWS - 4)
+    assert printed["score"] == pytest.approx(result.score, rel=1e-3)
+
+    ranked = whichway.screen(
+        study, METHOD, target="response", columns=["dose"], given=["age", "site"]
+    )
+    assert ranked[["x", "y", "score"]].to_numpy().tolist() == [["dose", "response", result.score]]
+
+
+def test_the_picture_takes_the_covariates_out(study):
+    result = whichway.direction(study.dose, study.response, METHOD, given=study[["age", "site"]])
+    panel = next(each for each in result.plot().axes if "response, less" in each.get_ylabel())
+    dose, left = np.asarray(panel.collections[0].get_offsets()).T
+    assert np.std(left - 2 * np.tanh(2 * dose - 2)) < 0.5
+    assert np.std(study.response - 2 * np.tanh(2 * study.dose - 2)) > 1
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        (lambda f: f.dose, "covariate 'dose' is one of the two columns"),
+        (lambda f: f.response.to_numpy(), "covariate 'covariate 1' equals 'response'"),
+        (lambda f: f.assign(k="a").k, "covariate 'k' is constant: it is 'a'"),
+        (lambda f: np.exp(f.dose).rename("k"), "'k' determines 'dose' exactly"),
+        (lambda f: f.assign(k=f.dose + f.age)[["k", "age"]], "together determine 'dose' exactly"),
+        (lambda f: f.assign(k=[f"p{n // 2}" for n in f.index]).k, "'k' has 120 levels"),
+        (
+            lambda f: np.random.default_rng(0).normal(size=(ROWS, 20)),
+            "20, and 240 rows can bear 19",
+        ),
+        (lambda f: f.age[:100].to_numpy(), "differ in length"),
+        (lambda f: f.age[::-1], "different indexes"),
+        (lambda f: ["age", "site"], "given must be a Series"),
+        (lambda f: "age", "given must be a Series"),
+        (lambda f: f.age.where(f.index < 10), r"too few rows.*230 for a covariate alone"),
+    ],
+)
+def test_a_covariate_that_cannot_be_used(study, given, message):
+    with pytest.raises(whichway.InputError, match=message):
+        whichway.direction(study.dose, study.response, METHOD, given=given(study))
+
+
+@pytest.mark.parametrize("covariate", ["site", "age"])
+def test_a_column_that_is_a_function_of_a_covariate_is_refused(study, covariate):
+    column = (
+        study.site.map({"north": 1, "south": 5, "east": 2})
+        if covariate == "site"
+        else study.age // 10
+    )
+    with pytest.raises(whichway.InputError, match=f"'{covariate}' determines 'x' exactly"):
+        whichway.direction(column.to_numpy(), study.response, METHOD, given=study[covariate])
+
+
+@pytest.mark.parametrize("options", [{"given": np.arange(ROWS) % 7}, {"lags": 1}])
+def test_a_method_that_cannot_take_them_says_so(study, options):
+    with pytest.raises(whichway.InputError, match="'cdci' cannot take covariates.*'gplvm'"):
+        whichway.direction(study.dose, study.response, "cdci", **options)
+
+
+def test_more_lags_than_the_rows_can_bear(study):
+    with pytest.raises(whichway.InputError, match="too many covariates or lags: 9"):
+        whichway.direction(study.dose[:70], study.response[:70], METHOD, lags=4)
+
+
+@pytest.fixture
+def weather():
+    rng = np.random.default_rng(1)
+    rain = rng.gamma(2.0, size=ROWS)
+    days = pd.date_range("2020-01-01", periods=ROWS).strftime("%d.%m.%Y")
+    return pd.DataFrame(
+        {"day": days, "level": np.roll(rain, 1) + rng.normal(size=ROWS), "rain": rain}
+    )
+
+
+def test_a_time_column_orders_the_rows_and_brings_one_lag(weather, capsys, tmp_path):
+    status, out, _ = command(
+        capsys, weather.sample(frac=1, random_state=0), tmp_path, "--time", "day"
+    )
+    assert status == 0
+    assert out.startswith("rain -> level")
+    assert "The delay decided" in " ".join(out.split())
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (["--time", "rain", "-x", "rain", "-y", "level"], "both the time and x or y"),
+        (["--time", "kind"], "must hold numbers or dates"),
+        (["--time", "week", "-x", "rain", "-y", "level"], "the time 0 is repeated in 'week'"),
+        (["--given", "knd"], "did you mean 'kind'"),
+    ],
+)
+def test_a_flag_that_cannot_be_used(weather, flags, message, capsys, tmp_path):
+    weather = weather.assign(kind=[*"abc"] * 80, week=weather.index // 7)
+    if "-x" not in flags:
+        flags = [*flags, "-x", "rain", "-y", "level"]
+    status, _, error = command(capsys, weather, tmp_path, *flags)
+    assert (status, error.count("\n")) == (2, 1)
+    assert message in error
+
+
+def test_a_screen_of_one_target_prints_a_shared_note_once(study, capsys, tmp_path):
+    study.loc[:4, "response"] = np.nan
+    flags = ["--target", "response", "--method", "cdci", "--out", tmp_path / "out.html"]
+    out = command(capsys, study, tmp_path, *flags, name="screen")[1]
+    assert [line.split()[1] for line in out.splitlines()[1:4]] == ["response"] * 3
+    for text in (out, (tmp_path / "out.html").read_text()):
+        assert text.count("5 rows with a missing value were dropped.") == 1
+    assert "notes of their own" not in out
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"target": "site"}, "its values have no order"),
+        ({"target": "dose", "given": ["dose"]}, "also one of the columns"),
+        ({"target": ["dose", "age"]}, "one target"),
+        ({"columns": ["dose"]}, "fewer than two columns"),
+        ({"given": pd.DataFrame({"age": [1]})}, "names of columns, not their values"),
+    ],
+)
+def test_a_screen_that_cannot_be_made(study, options, message):
+    with pytest.raises(whichway.InputError, match=message):
+        whichway.screen(study, METHOD, **options)

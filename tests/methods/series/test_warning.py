@@ -1,0 +1,92 @@
+import numpy as np
+import pytest
+
+from whichway.data.column import Column
+from whichway.data.pair import make_pair
+from whichway.datasets.simulate import series
+from whichway.methods.contract import Evidence
+from whichway.methods.series.serial import find_serial
+from whichway.methods.series.warning import REPEATED, SERIAL, with_row_warnings
+
+DIRECTED = Evidence(3.0, verdict="x->y", probability=0.9)
+
+
+def warned(x, y, given=()):
+    return with_row_warnings(make_pair(x, y, given=given), DIRECTED)
+
+
+@pytest.mark.parametrize("draw", [series.walks, series.trends])
+def test_unrelated_series_lose_their_direction_and_keep_their_score(draw):
+    found = [with_row_warnings(draw(np.random.default_rng(k), 0), DIRECTED) for k in range(20)]
+    withdrawn = [each for each in found if each.verdict == "undecided"]
+    assert len(withdrawn) >= 19
+    assert all(SERIAL in each.notes[0] and "--lags" in each.notes[0] for each in withdrawn)
+    assert {(each.score, each.probability) for each in found} == {(3.0, 0.9)}
+
+
+@pytest.mark.parametrize("in_order", [False, True])
+def test_independent_rows_get_no_note_even_when_sorted(in_order):
+    rngs = map(np.random.default_rng, range(25))
+    pairs = [series.independent_rows(rng, 0, in_order=in_order) for rng in rngs]
+    assert [with_row_warnings(pair, DIRECTED).notes for pair in pairs] == [()] * 25
+
+
+def test_a_sorted_curve_that_the_spline_misses_is_no_series():
+    rng = np.random.default_rng(0)
+    x = np.sort(rng.uniform(0, 40, 800))
+    assert warned(x, np.sin(x) + 0.2 * rng.normal(size=800)).notes == ()
+
+
+def test_a_walk_beside_the_year_is_a_series():
+    walk = np.random.default_rng(0).normal(size=300).cumsum()
+    assert warned(np.arange(1700, 2000), walk).verdict == "undecided"
+
+
+def test_the_independent_rows_of_two_autoregressions_follow_bartletts_formula():
+    rng = np.random.default_rng(1)
+    x, y = (series.autoregression(rng.normal(size=20_000), 0.8) for _ in "xy")
+    expected = 20_000 * (1 - 0.8**2) / (1 + 0.8**2)
+    assert find_serial(make_pair(x, y)).independent_rows == pytest.approx(expected, rel=0.1)
+
+
+def test_a_long_series_with_a_real_link_keeps_its_direction():
+    rng = np.random.default_rng(2)
+    x, noise = (series.autoregression(rng.normal(size=1500), 0.6) for _ in "xy")
+    found = warned(x, x + noise)
+    assert found.verdict == "x->y"
+    assert SERIAL in found.notes[0]
+
+
+def test_a_file_of_groups_is_no_series_once_the_group_is_given():
+    rng, group = np.random.default_rng(3), np.repeat([0.0, 1.0, 2.0], 60)
+    x, y = 3 * group + rng.normal(size=(2, 180))
+    assert "--given" in warned(x, y).notes[0]
+    assert warned(x, y, [Column("group", group, "nominal", (*"abc",))]).notes == ()
+
+
+@pytest.mark.parametrize("shuffled", [False, True])
+@pytest.mark.parametrize("copies", [5, "uneven"])
+def test_copies_of_unrelated_rows_get_no_direction(shuffled, copies):
+    rng = np.random.default_rng(4)
+    counts = rng.integers(1, 7, 60) if copies == "uneven" else copies
+    rows = np.repeat(rng.normal(size=(60, 2)), counts, axis=0)
+    found = warned(*(rng.permutation(rows) if shuffled else rows).T)
+    assert found.verdict == "undecided"
+    assert found.notes[0].startswith(f"{REPEATED}: the {len(rows)} rows are copies of 60")
+
+
+def test_copies_of_related_rows_keep_their_direction():
+    rng = np.random.default_rng(5)
+    x = rng.normal(size=100)
+    found = warned(*np.tile([x, x**3 + rng.normal(size=100)], 2))
+    assert (found.verdict, len(found.notes)) == ("x->y", 1)
+
+
+@pytest.mark.parametrize("steps", [(1, 1), (0.1, 0.1), (1, 0.01), (0.03, 0.03), (4, 0.2)])
+@pytest.mark.parametrize("rows", [60, 3000])
+@pytest.mark.parametrize("noise", [0.05, 1])
+def test_coarse_rows_that_coincide_by_chance_are_no_copies(steps, rows, noise):
+    rng = np.random.default_rng(6)
+    x = rng.normal(size=rows)
+    y = x + noise * rng.normal(size=rows)
+    assert warned(np.floor(x / steps[0]), np.floor(y / steps[1])).notes == ()
