@@ -14,7 +14,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from whichway.data.table import limits
-from whichway.data.table.read import Options, read_table
+from whichway.data.table.read import read_table
 from whichway.errors import InputError
 
 rng = np.random.default_rng(0)
@@ -41,17 +41,6 @@ def with_line(line, at=4, text=CLEAN):
 
 
 SEMICOLONS = HEADER.replace(",", ";")
-
-
-@pytest.fixture(scope="module")
-def read(tmp_path_factory):
-    path = tmp_path_factory.mktemp("tables") / "table"
-
-    def read(content, **options):
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_table(path, Options(**options))
-
-    return read
 
 
 def numbers(table, x=None, y=None):
@@ -184,9 +173,10 @@ def test_without_a_header_the_first_row_is_data(read, content):
         ("Na,K\n" + rows(), ("Na", "K")),
         ("site,Na,Cl\n" + rows("s{n},{x},{y}"), ("Na", "Cl")),
         ("=1+1,<b>$a_b$ 50%\n" + rows(), ("=1+1", "<b>$a_b$ 50%")),
+        (workbook(data=[("dose", 2.5), *SHEET[1:]]), ("dose", "2.5")),
         ("温度,Δt 👨‍🔧\n" + rows(), ("温度", "Δt 👨‍🔧")),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_unusual_names(read, content, names):
     assert_clean(read(content), names)
@@ -249,7 +239,7 @@ BAD = {
     "formulas": (workbook(a=[NAMES, *((x, "=A2") for x in X)]), "formulas"),
     "three columns": ("n," + HEADER + rows("{n},{x},{y}"), "-x and -y: 'n', 'Höhe"),
     "three, one dirty": (with_line("1,2,c", text="a,b,c\n" + rows("{n},{x},{y}")), "-x and -y"),
-    "too wide": (("1," * 2001 + "\n") * 3, "limit is 2,000"),
+    "too wide": (("1," * 2001 + "\n") * 3, "limit of 2,000"),
 }
 
 

@@ -19,7 +19,8 @@ def read_columns(grid: Grid, rows: slice, names: list[str], mark: str | None) ->
     readers = [_Reader(grid, rows, *each) for each in enumerate(distinct_names(names))]
     shown = {each for index in grid.numeric for each in readers[index].marks}
     elsewhere = shown.pop() if len(shown) == 1 else None
-    return [TableColumn(r.name, partial(r.read, mark, elsewhere), r.numeric) for r in readers]
+    read = partial(_Reader.read, decimal=mark, elsewhere=elsewhere)
+    return [TableColumn(r.name, partial(read, r), r.numeric, not r.kinds.any()) for r in readers]
 
 
 class _Reader:
@@ -64,12 +65,10 @@ class _Reader:
             raise self.refuse(f"mixes numbers with {found}", "use one unit")
         # Show one reading of a cell that, taken alone, could be a thousand times smaller.
         grouped = matches(cells, ".*,.*" if mark == "." else r".*\..*")
-        if not (doubtful := numbered & grouped & self.valid["."] & self.valid[","]).any():
-            return Reading(Column(self.name, values))
-        note = (
-            f"In column {self.name!r}, {self.show(doubtful)} was read as {values[doubtful][0]:g}."
-        )
-        return Reading(Column(self.name, values), (note,))
+        doubtful = numbered & grouped & self.valid["."] & self.valid[","]
+        shown = ((self.name, self.show(doubtful), value) for value in values[doubtful][:1])
+        notes = tuple("In column {!r}, {} was read as {:g}.".format(*each) for each in shown)
+        return Reading(Column(self.name, values), notes)
 
     def choose_mark(self, cells: pa.Array, elsewhere: str | None) -> str:
         """The decimal mark that this column shows, or else the one that the others show."""

@@ -6,13 +6,13 @@ from io import BytesIO
 
 import pandas as pd
 import pyarrow as pa
-import pyarrow.parquet as pq
+from pyarrow.parquet import ParquetFile
 
 from whichway.data.table.limits import check_bytes, check_shape
 
 
 def parquet(file: BytesIO) -> pd.DataFrame:
-    source = pq.ParquetFile(file)
+    source = ParquetFile(file)
     return _from_batches(source.iter_batches(4096), source.schema_arrow)
 
 

@@ -8,7 +8,7 @@ from whichway.data.table.grid import Grid
 from whichway.data.table.spelling import CENSORED, NUMBER, TEXT, UNIT, matches, to_floats
 
 _TOP = slice(500)  # rows searched for the header
-_PROSE = r"^[#{]|[:?]( |$)|\b(19|20)\d\d\b"  # marks of a title, a remark or a survey's question
+_MAY_BE_NAME = r"[a-zA-Z]|(?i:min|unit|year|day|[a-z]{3,}s)|% .*|[a-z]{5,}/.*"
 
 
 def find_header(grid: Grid, *, aligned: bool) -> tuple[int | None, range]:
@@ -34,17 +34,14 @@ def find_header(grid: Grid, *, aligned: bool) -> tuple[int | None, range]:
     if above := np.flatnonzero(named[:first]).tolist():
         above = [row for row in above if not is_data[above[0] : row].any()]  # the rest is bad data
         top = last = max((row for row in above if not _holds_data(grid, row)), default=above[0])
-        step = np.diff(grid.lines, append=np.inf).min()  # some programs double each line break
-        while top - 1 in above:
-            breaks = "".join(grid.row(top - 1)).count("\n")
-            if grid.lines[top] - grid.lines[top - 1] > step + breaks:
-                break
+        step = np.diff(
+            grid.lines, append=grid.lines[-1] + 2
+        ).min()  # some programs double each line break
+        ends = {row: grid.lines[row] + "".join(grid.row(row)).count("\n") for row in above}
+        while grid.lines[top] - ends.get(top - 1, -np.inf) <= step:
             top -= 1
         rows = [row for row in range(top, last + 1) if widths[row] in (grid.width, widths[last])]
-        # By chance, a title may split into two cells or at its spaces, but hardly in another way.
-        order = 1 if aligned or grid.width == 2 else -1
-        names = max(rows, key=lambda row: (*_fitness_as_names(grid.row(row)), order * row))
-        return names, range(rows[0], header_end(grid, last))
+        return rows[_row_of_names([*map(grid.row, rows)])], range(rows[0], header_end(grid, last))
 
     # What is left above the data is a title, unless it has the shape of a row.
     full = np.all([~matches(grid.column(index, _TOP), "") for index in numeric], axis=0)
@@ -66,16 +63,22 @@ def header_end(grid: Grid, last: int) -> int:
     return len(grid)
 
 
-def _fitness_as_names(cells: list[str]) -> tuple[bool, int, bool]:
-    """Names are no units, tell the most columns apart, and are no prose: in that order."""
-    prose = any(re.search(_PROSE, cell) for cell in cells)
-    return not _are_units(cells), len(set(cells) - {""}), not prose
+def _row_of_names(rows: list[list[str]]) -> int:
+    """The last row, unless it explains one above: by units, by questions or by fewer labels."""
+    at, asks = len(rows) - 1, any(re.search(r"^\{|\?$", cell) for cell in rows[-1])
+    for above in reversed(range(at)):
+        names, own, units = [*filter(None, rows[above])], {*rows[at]} - {""}, _are_units(rows[at])
+        if len(own) <= len(names) == len({*names}) and names[0][-1] != ":":  # as in "Site:,A"
+            at = above if len(own) < len(names) or units or asks else at
+            if units or at != above:
+                break
+    return at
 
 
 def _are_units(cells: list[str]) -> bool:
-    """All of them, or half if no single letter counts, since that may as well be a name."""
+    """All of them, or half if those that may as well be names do not count."""
     units = [cell for cell in cells if cell and re.fullmatch(f"{UNIT}|year|day", cell)]
-    sure = sum(not re.fullmatch(r"[a-zA-Z]|year|day", cell) for cell in units)
+    sure = sum(not re.fullmatch(_MAY_BE_NAME, cell) for cell in units)
     return max(len(units), 2 * sure) >= sum(map(bool, cells))
 
 

@@ -32,9 +32,8 @@ def from_grid(grid: Grid, notes: list[str], decimal: str | None, headed: bool | 
     if len(grid) < MIN_ROWS <= grid.width and grid.numeric:
         shape = f"{len(grid)} rows of {grid.width:,} cells"
         raise InputError(f"the variables seem to be in rows, as the table has {shape}; {TRANSPOSE}")
-    row, header = (0, range(header_end(grid, 0))) if headed else (None, range(0))
-    if headed is None:
-        row, header = find_header(grid, aligned=grid.separator == " ")
+    told = (0, range(header_end(grid, 0))) if headed else (None, range(0))
+    row, header = find_header(grid, aligned=grid.separator == " ") if headed is None else told
     rows = slice(header.stop, _data_end(grid, header.stop))
     width = grid.width if grid.separator else int(grid.widths[rows].max())
     given = None if row is None else _names(grid, row, rows, width)
@@ -47,9 +46,7 @@ def from_grid(grid: Grid, notes: list[str], decimal: str | None, headed: bool | 
         notes.append("No header was found, so the columns are named by their position.")
     elif not headed and len(header) > 1:
         notes.append(f"The names are those of {grid.place(row)}; --header chooses another row.")
-    elif not headed and any(
-        grid.column_kinds(at, slice(row, row + 1)) == NUMBER for at in grid.numeric
-    ):
+    elif not headed and np.isin(np.flatnonzero(grid.row_kinds(row) == NUMBER), grid.numeric).any():
         notes.append(f"The numbers in {grid.place(row)} were read as column names.")
     elif grid.separator == "," and len(given) > grid.widths[row]:
         notes.append("The header is one name short, so the first column was taken as row names.")
@@ -115,9 +112,8 @@ def _data_end(grid: Grid, start: int) -> int:
         label = cells[place := int(np.argmax(kinds == TEXT))]
         filled = [index for index, cell in enumerate(cells) if cell]
         shaped = max(grid.numeric) < len(cells) <= grid.width and len(filled) > 1
-        footer = not shaped and (
-            kinds[filled[0]] == TEXT and NUMBER not in kinds or cells[0] == "#"
-        )
+        remark = kinds[filled[0]] == TEXT and NUMBER not in kinds or cells[0] == "#"
+        footer = remark and not shaped
         if re.fullmatch(f"{_SUMMARY}|{_ALSO_NAMES}", label):  # unless it is one of the categories
             footer = pc.sum(pc.equal(grid.column(place), label)).as_py() == 1
         if not footer:
@@ -137,8 +133,7 @@ def _summaries(grid: Grid, rows: slice) -> list[str]:
     if not 0 < found.mean() < 0.25:
         return []
     place = grid.place(rows.start + found.argmax(), found.sum()).capitalize()
-    advice = "delete it if it is no observation"
-    return [f"{place} is labelled as a total or a statistic, and was read as data; {advice}."]
+    return [f"{place} is labelled as a total or a statistic, and was read as an observation."]
 
 
 def _ends_in_totals(columns: list[TableColumn]) -> bool:
@@ -156,6 +151,5 @@ def _skipped(grid: Grid, rows: list[int], side: str) -> list[str]:
     start = repr(start if len(start) <= 40 else f"{start[:37]}...")
     if len(rows) == 1:
         return [f"{place.capitalize()}, {side} the data, was skipped: {start}."]
-    return [
-        f"{len(rows):,} {grid.unit}s {side} the data were skipped, starting with {place}: {start}."
-    ]
+    many = f"{len(rows):,} {grid.unit}s"
+    return [f"{many} {side} the data were skipped, starting with {place}: {start}."]

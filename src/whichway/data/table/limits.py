@@ -14,7 +14,6 @@ def check_bytes(size: int, what: str = "unpacked, the file") -> None:
 
 def check_shape(columns: int, cells: int) -> None:
     if columns > MAX_COLUMNS:
-        limit = f"the limit is {MAX_COLUMNS:,}"
-        raise InputError(f"the table has {columns:,} columns, and {limit}; {TRANSPOSE}")
+        raise InputError(f"{columns:,} columns exceed the limit of {MAX_COLUMNS:,}; {TRANSPOSE}")
     if cells > MAX_CELLS:
         raise InputError(f"the table has more cells than the limit of {MAX_CELLS:,}; {_FEWER}")

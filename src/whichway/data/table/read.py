@@ -1,26 +1,24 @@
 """Read a person's file into a `Table`. Its first bytes tell its format, not its name."""
 
-import bz2
-import gzip
 import io
 import json
-import lzma
 import re
 import sys
-import warnings
-import zipfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
+from warnings import catch_warnings
 
-from whichway.data.table import limits, text
+from whichway.data.table import formats, limits
 from whichway.data.table.columns import read_columns
 from whichway.data.table.frame import from_frame
 from whichway.data.table.grid import Grid, as_cell
 from whichway.data.table.layout import from_grid
 from whichway.data.table.table import Table
-from whichway.errors import InputError, NotInstalledError, in_one_line, listed
+from whichway.data.table.text import decode, split
+from whichway.data.table.workbook import read_sheet
+from whichway.errors import InputError, NotInstalledError, failing_as, listed
 
 _STARTS = {  # of the formats that are read, and then of some that are not
     "gzip": rb"\x1f\x8b",
@@ -37,14 +35,14 @@ _STARTS = {  # of the formats that are read, and then of some that are not
     "old or password-protected Excel": rb"\xd0\xcf\x11\xe0",
     "PDF": rb"%PDF",
     "HTML or XML": rb"(\xef\xbb\xbf)?\s*<(?i:\?xml|!doctype|html|table)\b",
-    "R": rb"RD[ABX]\d\n|X\n\0\0\0",
-    "MATLAB": rb"MATLAB \d\.\d MAT",
+    "R or MATLAB": rb"RD[ABX]\d\n|X\n\0\0\0|MATLAB \d\.\d MAT",
     "HDF5 or NetCDF": rb"\x89HDF|CDF[\1\2\5]",
     "NumPy or pickle": rb"\x93NUMPY|\x80[\2-\5]",
     "SQLite": rb"SQLite format 3\0",
-    "7z, RAR, Zstandard or tar": rb"7z\xbc\xaf|Rar!\x1a|\(\xb5/\xfd|.{257}ustar",
+    "7z, RAR, Zstandard or tar": rb"7z\xbc\xaf|Rar!\x1a|\(\xb5/\xfd|.{256}\0ustar",
 }
-_STREAMS: dict[str | None, Any] = {"gzip": gzip, "bzip2": bz2, "xz": lzma}
+_JSON = rb'\s*(\[\s*[{\[]|(?!\{.*\}\s*\n\s*[^{\s])\{\s*")'  # not one object above a table of text
+_PACKERS = {"gzip": "gzip", "bzip2": "bz2", "xz": "lzma", "zip": "zipfile"}
 _TYPED = ("Parquet", "Feather", "Stata", "SPSS", "SAS", "SAS transport")
 
 
@@ -65,30 +63,25 @@ def read_table(path: str | Path, options: Options | None = None) -> Table:
     data, kind = _unpack(_read_bytes(path))
     if sheet is not None and kind != "xlsx":
         raise InputError("--sheet was given, but the file is not an xlsx workbook")
-    if kind is None:
-        data = text.decode(data, encoding).encode(errors="replace")
-        kind = "JSON" if re.match(rb'\s*(\[\s*[{\[]|\{\s*")', data) and not header else None
-    if header is not None and kind in (*_TYPED, "JSON"):
+    if kind not in (None, "xlsx", *_TYPED):
+        raise InputError(f"the file is in {kind} format, which is not read; save it as xlsx or CSV")
+    if kind in ("SPSS", "SAS transport") and not find_spec("pyreadstat"):
+        advice = 'run pip install ".[formats]" in a clone of whichway'
+        raise NotInstalledError(f"{kind} files need the 'formats' extra: {advice}")
+    if header is not None and kind in _TYPED:
         raise InputError(f"--header was given, but a {kind} file names its own columns")
     if kind is None:
-        grid, notes = text.split(data, sep, skip)
-    elif kind == "xlsx":
-        from whichway.data.table.workbook import read_sheet
-
-        with _reading(kind):
-            grid, notes = read_sheet(data, sheet, skip)
-    elif kind == "JSON":
-        with _reading(kind):
+        data = decode(data, encoding).encode(errors="replace")
+        kind = "JSON" if re.match(_JSON, data) and not header else "text"
+    # The formats' libraries have no common error for a damaged file, and warn about its styles.
+    with failing_as(InputError, f"the {kind} file is damaged"), catch_warnings(action="ignore"):
+        if kind == "JSON":
             return _from_json(data, decimal)
-    elif kind in _TYPED:
-        from whichway.data.table import formats
-
-        with _reading(kind):
+        if kind in _TYPED:
             frame = getattr(formats, kind.lower().replace(" ", "_"))(io.BytesIO(data))
-        limits.check_shape(frame.shape[1], frame.size)
-        return from_frame(frame, index=True)
-    else:
-        raise InputError(f"the file is in {kind} format, which is not read; save it as xlsx or CSV")
+            limits.check_shape(frame.shape[1], frame.size)
+            return from_frame(frame, index=True)
+        grid, notes = read_sheet(data, sheet, skip) if kind == "xlsx" else split(data, sep, skip)
     del data
     if header and header not in grid.lines[:1]:
         raise InputError(f"--header {header} names no {grid.unit} with anything in it")
@@ -108,18 +101,19 @@ def _read_bytes(path: str | Path) -> bytes:
 def _unpack(data: bytes, depth: int = 2) -> tuple[bytes, str | None]:
     """The file within any compression, and its format. None is text."""
     kind = next((kind for kind, start in _STARTS.items() if re.match(start, data, re.S)), None)
-    if kind not in (*_STREAMS, "zip") or not depth:
-        return data, f"nested {kind}" if kind in (*_STREAMS, "zip") else kind
-    with _reading(kind):
+    if kind not in _PACKERS or not depth:
+        return data, f"nested {kind}" if kind in _PACKERS else kind
+    with failing_as(InputError, f"the {kind} file is damaged"):
+        packer, packed = import_module(_PACKERS[kind]), io.BytesIO(data)
         if kind == "zip":
-            archive = zipfile.ZipFile(io.BytesIO(data))
+            archive = packer.ZipFile(packed)
             limits.check_bytes(sum(part.file_size for part in archive.infolist()))
             names = [name for name in archive.namelist() if not re.search(r"(^|/)(\.|$)", name)]
             if "[Content_Types].xml" in names or "xl/workbook.xml" in names:
                 return data, "xlsx" if "xl/workbook.xml" in names else "an Office (not xlsx)"
             if len(names) != 1:
                 raise InputError(f"the zip archive must hold one table, not {listed(names, 5)}")
-        file = archive.open(names[0]) if kind == "zip" else _STREAMS[kind].open(io.BytesIO(data))
+        file = archive.open(names[0]) if kind == "zip" else packer.open(packed)
         limits.check_bytes(file.seek(limits.MAX_BYTES + 1))  # seeking unpacks but keeps nothing
         file.seek(0)
         return _unpack(file.read(), depth - 1)
@@ -130,26 +124,8 @@ def _from_json(data: bytes, decimal: str | None) -> Table:
     listing = data.lstrip().startswith(b"[")
     records = json.loads(data if listing else b"[%b]" % re.sub(rb"\}\s*\n\s*\{", b"},{", data))
     if len(records) < 2 or not all(isinstance(each, dict) for each in records):
-        raise InputError(
-            'JSON must be records, such as [{"x": 1, "y": 2}, ...], or one on each line'
-        )
+        raise InputError('JSON must be records, as in [{"x": 1, "y": 2}, ...], or one on each line')
     names = list(dict.fromkeys(name for record in records for name in record))
     rows = ([as_cell(record.get(name)) for name in names] for record in records)
-    return Table(
-        tuple(read_columns(Grid(enumerate(rows, 1), "record"), slice(0, None), names, decimal))
-    )
-
-
-@contextmanager
-def _reading(kind: str | None) -> Iterator[None]:
-    """The boundary to the formats' libraries, which have no common error for a damaged file."""
-    try:
-        with warnings.catch_warnings(action="ignore"):  # about styles and the like
-            yield
-    except InputError:
-        raise
-    except ModuleNotFoundError:
-        advice = 'run pip install ".[formats]" in a clone of whichway'
-        raise NotInstalledError(f"{kind} files need the 'formats' extra: {advice}") from None
-    except Exception as error:
-        raise InputError(f"the {kind} file is damaged: {in_one_line(error)}") from None
+    grid = Grid(enumerate(rows, 1), "record")
+    return Table(tuple(read_columns(grid, slice(0, None), names, decimal)))

@@ -10,7 +10,7 @@ MISSING, TEXT, NUMBER = range(3)  # the kinds of cell; a number may have either 
 _GAP = r"[ \x{a0}\x{2009}\x{202f}'’]"  # between thousands: spaces, and the Swiss apostrophe
 _CURRENCY = r"[$€£¥₹]"
 UNIT = (
-    r"[(\[].*[)\]]|\W*|\D.{0,7}[/°%µμ²³^].{0,8}|[/°%µμ].{0,8}|1/.+|\D{1,12}[a-z]-\d|\d+[sdn]"
+    r"[(\[].*[)\]]|\W*|\D[^(]{0,7}[/°%µμ²³^].{0,8}|[/°%µμ].{0,8}|1/.+|\D{1,12}[a-z]-\d|\d+[sdn]"
     r"|[kcdmnuhMG]?(m[23]?|g|s|l|L|Pa|Wh?|V|A|J|Hz|mol|bar|cal|eV|Gy|Sv)|[CFKNh]|[mµu]M|mmHg|dBA?"
     r"|(?i:deg(rees?)?([ _].*|[cft])?|celsius|kelvin|percent|pct|units?|utc|usd|eur|gbp|pp[mbt]|psu"
     r"|psi|ntu|[br]pm|[mk]ph|cfs|lux|ft|feet|min|lb|oz|(sec|hr|yr|kt|lb)s?|inches|(year|month|week"

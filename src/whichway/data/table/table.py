@@ -19,6 +19,7 @@ class TableColumn:
     name: str
     read: Callable[[], Reading]
     numeric: bool = True  # wholly or partly numbers: a candidate when no columns are named
+    blank: bool = False  # such as what a spare separator or a Markdown table's outer bar makes
     aliases: list[str] = field(default_factory=list)  # its cells in every row of the header
 
     @cached_property
@@ -69,8 +70,8 @@ class Table:
         if len(found) >= 2:
             return found
         have = f"only {found[0].name!r} is" if found else "none is"
-        others = [column for column in self.columns if not column.numeric]
-        why = "".join(f"; {column.problem}" for column in others[-2:] if column.problem)
+        others = [column for column in self.columns if not column.numeric][-2:]
+        why = "".join(f"; {column.problem}" for column in others if column.problem)
         if len(self.columns) == 1:
             why = "; the table has one column (in a text file, name the separator with --sep)"
         raise InputError(f"two numeric columns are needed, and {have} numeric{why}")
@@ -116,7 +117,7 @@ class Table:
     def notes_on(self, used: Sequence[TableColumn], *, chosen: bool) -> tuple[str, ...]:
         """How these columns were read. If they were `chosen` for the user, what was left out."""
         notes = [*self.notes, *(note for column in used for note in column.notes)]
-        if chosen and (others := [each.name for each in self.columns if each not in used]):
+        if chosen and (others := [c.name for c in self.columns if c not in used and not c.blank]):
             notes.append(f"Columns left out: {listed(others)}. To use one, name it with -x or -y.")
         return tuple(notes)
 

@@ -61,10 +61,8 @@ def _rows(
     """Each row with its first line's number. Rows of several lines are recorded in `joined`."""
     if mark == " ":
         lines = (line.replace("\t", " ").strip() for line in lines)
-    reader, first = (
-        csv.reader(lines, delimiter=mark, skipinitialspace=True, strict=strict),
-        skip + 1,
-    )
+    reader = csv.reader(lines, delimiter=mark, skipinitialspace=True, strict=strict)
+    first = skip + 1
     try:
         for cells in reader:
             yield first, cells
@@ -88,9 +86,7 @@ def _choose_separator(lines: list[str], skip: int) -> str:
     if refusal and (not fits or fits[best][0] < 2):
         raise refusal
     if best == "," and fits.get(" ") == fits[best] and fits[best][:3] == (2, True, False):
-        raise InputError(
-            "commas or spaces may separate the columns; give --sep comma or --sep space"
-        )
+        raise InputError("commas or spaces may separate the cells; give --sep comma or --sep space")
     return best
 
 

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-import openpyxl
-
 from whichway.data.pair import MIN_ROWS
 from whichway.data.table.grid import Grid, as_cell
 from whichway.errors import InputError, listed, unknown_name
 
 
 def read_sheet(data: bytes, name: str | None, skip: int) -> tuple[Grid, list[str]]:
+    import openpyxl  # only now, as it takes a while
+
     sheets = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets
     sheet = _choose(sheets, name)
     notes = [f"Sheet {sheet.title!r} was read."] if sheets[1:] and not name else []
