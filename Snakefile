@@ -15,6 +15,7 @@ include: "workflow/rules/fit.smk"
 include: "workflow/rules/tables.smk"
 include: "workflow/rules/figures.smk"
 include: "workflow/rules/studies.smk"
+include: "workflow/rules/training.smk"
 
 
 rule all:
@@ -34,3 +35,9 @@ rule calibration:
     """Refit the map from auto's score to its probability."""
     input:
         "results/calibration.json",
+
+
+rule weights:
+    """Train instant again, from the seed."""
+    input:
+        "results/weights.npz",

@@ -100,6 +100,7 @@ GENERATORS = {
     "gpi": latent_noise,
     "cdci": location_scale,
     "cds": additive,
+    "grci": location_scale,
 }
 
 

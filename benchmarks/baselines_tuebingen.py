@@ -23,7 +23,7 @@ from whichway.methods.contract import Method
 from whichway.methods.registry import get_method
 from whichway.run.evaluator import analyse
 
-NAMES = ("lingam", "anm", "pnl", "igci", "reci", "sloppy", "cgnn", "gpi", "cdci", "cds")
+NAMES = ("lingam", "anm", "pnl", "igci", "reci", "sloppy", "cgnn", "gpi", "cdci", "cds", "grci")
 QUOTED = {name: figures["ce-tueb"] for (name, _), figures in TABLE1.items()}
 
 

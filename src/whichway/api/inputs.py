@@ -51,4 +51,5 @@ def rows_to_use(pair: Pair, method: Method, run: Run) -> Pair:
         if not each.levels and not each.past_of
         for code in likely_codes(each.values)
     ]
-    return pair.noted(*notes).sample(min(MAX_ROWS, method.max_rows or MAX_ROWS), run.seed)
+    pair, most = pair.noted(*notes), min(MAX_ROWS, method.max_rows or MAX_ROWS)
+    return method.sample(pair, most, run.seed) if len(pair) > most else pair

@@ -21,6 +21,7 @@ class Pair:
     columns: tuple[Column, Column]
     given: tuple[Column, ...] = ()  # covariates: parents of both columns
     notes: tuple[str, ...] = ()
+    origin: str = ""  # a benchmark's source, if methods have learnt from it: they must leave it out
 
     @property
     def x(self) -> Array:

@@ -26,7 +26,7 @@ class Entry:
     truth: int
     weight: float
     group: str
-    digest: str  # of the values alone, so that data sets which share a pair share its fits
+    digest: str  # of the values and origin alone: data sets that share a pair share its fits
     pair: Pair | None
     problem: str
 
@@ -45,16 +45,18 @@ def write_archive(pairs: Sequence[LabelledPair], path: str | Path) -> list[Entry
         except InputError as error:
             block, notes, problem = np.empty((0, 2)), (), labelled.problem or str(error)
         blocks.append(block)
+        content = block.astype("<f8").tobytes() + labelled.origin.encode()
         index.append(
             {
                 "name": labelled.name,
                 "truth": int(labelled.truth),
                 "weight": float(labelled.weight),
                 "group": labelled.group,
-                "digest": hashlib.sha256(block.astype("<f8").tobytes()).hexdigest()[:24],
+                "digest": hashlib.sha256(content).hexdigest()[:24],
                 "problem": problem,
                 "rows": len(block),
                 "notes": notes,
+                "origin": labelled.origin,
             }
         )
     with atomic_path(path) as scratch:
@@ -71,7 +73,8 @@ def read_archive(path: str | Path) -> list[Entry]:
     for labels in index:
         rows, notes = labels.pop("rows"), tuple(labels.pop("notes"))
         x, y = values[start : start + rows].T.copy()
-        pair = Pair((Column("x", x), Column("y", y)), notes=notes) if rows else None
+        columns, origin = (Column("x", x), Column("y", y)), labels.pop("origin", "")
+        pair = Pair(columns, notes=notes, origin=origin) if rows else None
         entries.append(Entry(**labels, pair=pair))
         start += rows
     return entries

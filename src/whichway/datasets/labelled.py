@@ -19,6 +19,7 @@ class LabelledPair:
     weight: float = 1.0
     group: str = ""  # pairs of one source or one condition share it
     problem: str = ""  # why its file could not be read
+    origin: str = ""  # its source, if methods have learnt from that: see `Pair.origin`
 
 
 def as_number(cell: Any) -> Any:

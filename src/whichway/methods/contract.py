@@ -19,6 +19,7 @@ from importlib.util import find_spec
 from pkgutil import resolve_name
 from typing import Any, Literal, Self
 
+from whichway.data.order import in_canonical_order
 from whichway.data.pair import Array, Pair
 from whichway.engines.contract import Fit, Run, Term
 from whichway.errors import InputError, NotInstalledError, unknown_name
@@ -76,6 +77,7 @@ class Method(ABC):
     gpu: bool = False  # whether it can use one
     takes_covariates: bool = False
     quick: bool = False  # a pair takes milliseconds, so a screen may have many more of them
+    any_order: bool = False  # whether it sorts the rows, so that their order cannot matter
 
     @property
     @abstractmethod
@@ -103,6 +105,9 @@ class Method(ABC):
     @property
     def install_command(self) -> str:
         return f'pip install ".[{self.extra}]"'
+
+    def sample(self, pair: Pair, max_rows: int | None, seed: int) -> Pair:
+        return (in_canonical_order(pair) if self.any_order else pair).sample(max_rows, seed)
 
     def require_installed(self) -> None:
         if not self.installed:
@@ -142,7 +147,7 @@ class Component(Method):
 
     def prepare(self, pair: Pair, run: Run) -> Pair:
         """The rows and values that the method will see."""
-        return self.preprocess(pair.sample(self.max_rows, run.seed), self.settings, run)
+        return self.preprocess(self.sample(pair, self.max_rows, run.seed), self.settings, run)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,6 +7,7 @@ from whichway.methods.contract import Method
 
 _METHODS = {
     "auto": "auto.method:AUTO",
+    "instant": "instant.method:INSTANT",
     "gplvm": "gplvm:GPLVM",
     "gplvm-gpflow": "gplvm_protocols:CLOSED_FORM",
     "gplvm-svi": "gplvm_protocols:STOCHASTIC",
@@ -24,6 +25,8 @@ _METHODS = {
     "gpi": "baselines.gpi:GPI",
     "cdci": "baselines.cdci:CDCI",
     "cds": "baselines.cds:CDS",
+    "grci": "baselines.grci:GRCI",
+    "distinct": "baselines.distinct:DISTINCT",
 }
 NAMES = tuple(_METHODS)
 

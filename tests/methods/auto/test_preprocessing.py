@@ -2,12 +2,13 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from whichway.data.outliers import outliers
 from whichway.data.pair import make_pair
+from whichway.data.skew import fit_logarithm, l_skewness
 from whichway.data.ties import spread
 from whichway.datasets.simulate import stress
 from whichway.methods.auto.point_masses import find_point_masses
-from whichway.methods.auto.preprocessing import outliers, preprocess
-from whichway.methods.auto.skew import fit_logarithm, l_skewness
+from whichway.methods.auto.preprocessing import preprocess
 
 CORRUPTED = stress.generate(4, 200, seed=5)
 

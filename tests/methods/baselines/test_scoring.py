@@ -8,7 +8,7 @@ import pytest
 from whichway.errors import FitError, InputError
 from whichway.methods.registry import get_method
 
-NAMES = ("lingam", "anm", "pnl", "igci", "reci", "sloppy", "cgnn", "gpi", "cdci", "cds")
+NAMES = ("lingam", "anm", "pnl", "igci", "reci", "sloppy", "cgnn", "gpi", "cdci", "cds", "grci")
 QUICK = {"cgnn": {"train_epochs": 2, "test_epochs": 1}, "gpi": {"iterations": 10}}
 AWKWARD = {
     "the fewest rows": lambda x, e: (x[:20], x[:20] ** 2 + e[:20]),

@@ -7,11 +7,12 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from whichway.data.column import Array, standardise
+from whichway.data.outliers import without_outliers
 from whichway.data.pair import Pair
+from whichway.data.skew import l_skewness
 from whichway.methods.auto import measures
 from whichway.methods.auto.location_scale import LocationScale
-from whichway.methods.auto.preprocessing import transformed, untie, without_outliers
-from whichway.methods.auto.skew import l_skewness
+from whichway.methods.auto.preprocessing import transformed, untie
 from whichway.methods.contract import Evidence, NoSettings, Run
 
 # The noise may act on the effect or on its logarithm. These place the origin of a mild and of a

@@ -1,0 +1,54 @@
+"""The log odds of a direction, from plain arrays: finite columns of one length that vary."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from whichway.data.column import Array
+from whichway.data.order import first_leads
+from whichway.methods.instant.statistics import both_directions, one_direction
+from whichway.methods.instant.weights import Weights, shipped
+
+BLOCK_ROWS = 1000  # the most that the learners have seen; a longer pair is judged block by block
+_MAX_BLOCKS = 20
+# The networks know mechanisms, and the forest what real columns look like. A network's large log
+# odds rest on the prior being exactly right, so they count only by their logarithm.
+_NETWORK_WEIGHT, _NETWORK_SCALE, _FOREST_WEIGHT = 0.5, 1.5, 1.4
+
+
+def compare(x: Array, y: Array, origin: str = "") -> float:
+    """The log odds of x -> y against y -> x. Swapping the columns negates them to the last bit."""
+    if not first_leads(x, y):
+        return -compare(y, x, origin)
+    rows = _blocks(x, y)
+    return log_odds(*both_directions(x[rows], y[rows]).swapaxes(0, 1), origin)
+
+
+def statistics(cause: Array, effect: Array) -> Array:
+    """What the learners see of cause -> effect, of shape (blocks, statistics)."""
+    rows = _blocks(cause, effect)
+    return one_direction(cause[rows], effect[rows])
+
+
+def log_odds(forward: Array, backward: Array, origin: str = "") -> float:
+    """From the `statistics` of each direction, which may come from different arrays."""
+    return float(joined(shipped(), np.stack([forward, backward], axis=1), origin).mean())
+
+
+def joined(weights: Weights, pairs: Array, origin: str = "") -> Array:
+    """The log odds of each of `pairs`, which has the shape (pairs, 2, statistics)."""
+    network, forest = weights.outputs(pairs, origin)
+    tempered = _NETWORK_SCALE * np.arcsinh(network / _NETWORK_SCALE)
+    return _NETWORK_WEIGHT * tempered + _FOREST_WEIGHT * forest
+
+
+def _blocks(x: Array, y: Array) -> NDArray[np.intp]:
+    """Rows of shape (blocks, rows). They depend on the rows' order only if there are several."""
+    if len(x) <= BLOCK_ROWS:
+        return np.arange(len(x))[None]
+    shape = min(-(-len(x) // BLOCK_ROWS), _MAX_BLOCKS), BLOCK_ROWS
+    blocks = np.resize(np.random.default_rng(0).permutation(len(x)), shape)
+    for place, column in enumerate((x, y)):
+        for rows in blocks:
+            if np.ptp(column[rows[2:]]) == 0:  # it has missed a rare value
+                rows[place] = np.argmax(column != column[rows[2]])
+    return blocks

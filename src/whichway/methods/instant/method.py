@@ -1,0 +1,37 @@
+"""`instant`: a learnt comparison of the directions, which fits no model and compiles nothing."""
+
+from dataclasses import replace
+
+from whichway.data.outliers import without_outliers
+from whichway.data.pair import Pair
+from whichway.methods.contract import Evidence, NoSettings, Run, Scorer
+from whichway.methods.instant.comparison import compare
+from whichway.methods.instant.diagnostics import independence_p_value, looks_linear_gaussian
+from whichway.methods.instant.verdict import INDEPENDENCE_LEVEL, decide
+
+
+def score(pair: Pair, settings: NoSettings, run: Run) -> Evidence:
+    x, y = pair.x, pair.y
+    log_odds, independence_p = compare(x, y, pair.origin), independence_p_value(x, y)
+    linear_gaussian = looks_linear_gaussian(x, y)
+    evidence = decide(
+        log_odds, independent=independence_p > INDEPENDENCE_LEVEL, linear_gaussian=linear_gaussian
+    )
+    diagnostics = {
+        "log_odds": log_odds,
+        "independence_p": independence_p,
+        "linear_gaussian": float(linear_gaussian),
+    }
+    return replace(evidence, diagnostics=diagnostics)
+
+
+INSTANT = Scorer(
+    name="instant",
+    label="Instant",
+    assumes="no hidden common cause; columns as people record them, such as ratings and counts",
+    version=1,  # raise it with new weights too
+    any_order=True,
+    quick=True,
+    preprocess=lambda pair, settings, run: without_outliers(pair),
+    score=score,
+)

@@ -1,0 +1,24 @@
+"""From examples to weights."""
+
+import numpy as np
+
+from whichway.methods.instant.training.examples import DRAWN, Examples
+from whichway.methods.instant.training.forest import grow_forest
+from whichway.methods.instant.training.networks import train_networks
+from whichway.methods.instant.weights import Weights, standardised
+
+
+def train(examples: Examples, seed: int, *, steps: int = 2000, rounds: int = 3) -> Weights:
+    drawn = examples.statistics[examples.fold == DRAWN]
+    # Rounded now as they will be in the file, so that the learners see what they will see later.
+    mean, deviation = (
+        each.astype(np.float16).astype(np.float32)
+        for each in (drawn.mean(axis=(0, 1), dtype=float), drawn.std(axis=(0, 1), dtype=float))
+    )
+    examples = examples._replace(statistics=standardised(examples.statistics, mean, deviation))
+    return Weights(
+        mean=mean,
+        deviation=deviation,
+        **train_networks(examples, seed, steps),
+        **grow_forest(examples, seed, rounds),
+    )

@@ -1,0 +1,42 @@
+EXAMPLES = "results/fits/instant-examples/{part}.npz"
+PARTS = range(1, 11)
+
+
+rule draw_examples:
+    """One part of instant's training examples: draws of its prior, and variants of real pairs."""
+    input:
+        archive=ARCHIVE.format(dataset="real-pairs"),
+    output:
+        examples=EXAMPLES,
+    log:
+        "results/logs/weights/examples-{part}.log",
+    conda:
+        CORE
+    threads: 1
+    resources:
+        mem_mb=growing(1000),
+        runtime=growing(15),
+    params:
+        seed=config["seed"],
+        code=code_digest("data", "methods/instant"),
+    script:
+        "../scripts/draw_examples.py"
+
+
+rule train_instant:
+    input:
+        examples=expand(EXAMPLES, part=PARTS),
+    output:
+        weights="results/weights.npz",
+    log:
+        "results/logs/weights/train.log",
+    conda:
+        plan.stack_file("baselines")
+    threads: 1
+    resources:
+        mem_mb=growing(3000),
+        runtime=growing(30),
+    params:
+        seed=config["seed"],
+    script:
+        "../scripts/train_instant.py"

@@ -1,0 +1,6 @@
+from whichway.study.job import job_log
+from whichway.study.training import write_examples
+
+with job_log(snakemake.log[0]):
+    seed, part = snakemake.params.seed, int(snakemake.wildcards.part)
+    write_examples(snakemake.input.archive, seed, part, snakemake.output.examples)
