@@ -71,6 +71,8 @@ def build_parser() -> argparse.ArgumentParser:
     about = "for a time series: how many steps of each column's past to use (1 with --time)"
     direction.add_argument("--lags", metavar="N", type=int, help=about)
     direction.add_argument("--time", metavar="COLUMN", help="the numbers or dates that order it")
+    about = "also judge N random halves of the rows, and say how many agree"
+    direction.add_argument("--resamples", metavar="N", type=int, default=0, help=about)
     direction.add_argument("--json", action="store_true", help="print the result as JSON")
     direction.add_argument("--plot", metavar="PATH", help="draw the fit as .png, .pdf or .svg")
 

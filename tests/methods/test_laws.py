@@ -48,7 +48,8 @@ def plain_score(name):
 @pytest.mark.parametrize("name", NAMES)
 class TestLaws:
     def test_swapping_negates_the_score(self, name):
-        assert score(name, Y, X) == -plain_score(name) != 0
+        assert score(name, Y, X) == -plain_score(name)
+        assert (plain_score(name) == 0) == (name == "distinct")  # neither column has ties
 
     def test_units_do_not_matter(self, name, monkeypatch):
         """Without the rounding in `standardise`, the method itself meets the change of units."""

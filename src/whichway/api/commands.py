@@ -22,7 +22,7 @@ def direction(arguments: Namespace) -> Iterator[str]:
     pair = pair_in(
         _read(arguments), arguments.x, arguments.y, arguments.given, lags, arguments.time
     )
-    result = judge(pair, method, run)
+    result = judge(pair, method, run, arguments.resamples)
     yield json.dumps(result.to_dict(), indent=2) if arguments.json else str(result)
     if arguments.plot is not None:
         from whichway.render.result.user_figure import save

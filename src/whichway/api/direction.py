@@ -6,6 +6,7 @@ from typing import Any
 from whichway.api.inputs import checked_method, checked_run, require_covariates, rows_to_use
 from whichway.api.question import pair_of
 from whichway.api.result import Origin, Result
+from whichway.api.stability import checked_resamples, stability
 from whichway.data.pair import Pair
 from whichway.errors import FitError, failing_as
 from whichway.methods.context import in_context
@@ -18,7 +19,14 @@ from whichway.run.progress import progress
 
 
 def direction(
-    x: Any, y: Any, method: str = "auto", seed: int = 0, *, given: Any = None, lags: int = 0
+    x: Any,
+    y: Any,
+    method: str = "auto",
+    seed: int = 0,
+    *,
+    given: Any = None,
+    lags: int = 0,
+    resamples: int = 0,
 ) -> Result:
     """Tell whether `x` causes `y` or `y` causes `x`.
 
@@ -33,25 +41,29 @@ def direction(
             They may hold text. Give common causes, and never an effect of `x` or `y`.
         lags: For a time series, how many steps of each column's past to use. The times are the
             index of a Series if it holds dates or rising numbers, and otherwise the rows' order.
+        resamples: How many random halves of the rows to judge as well, for `Result.stability`.
 
     Raises:
         InputError: The data, the method or the seed cannot be used. It is a `ValueError`.
         FitError: The method found no finite score.
     """
     chosen, run = checked_method(method), checked_run(seed)
-    return judge(pair_of(x, y, given, lags), chosen, run)
+    return judge(pair_of(x, y, given, lags), chosen, run, resamples)
 
 
-def judge(pair: Pair, method: Method, run: Run) -> Result:
+def judge(pair: Pair, method: Method, run: Run, resamples: int = 0) -> Result:
     """The route from a pair to a result, for the function and the command."""
     if pair.given:
         require_covariates(method)
-    used = rows_to_use(pair, method, run)
-    steps = sum(len(component.stages) for component in method.components.values())
+    used, resamples = rows_to_use(pair, method, run), checked_resamples(resamples, pair)
+    steps = (1 + resamples) * sum(len(component.stages) for component in method.components.values())
     with failing_as(FitError, f"{method.name} failed"), progress(method.name, steps) as advance:
-        analysis = Evaluator(method, run).analyse(used, advance)
+        evaluator = Evaluator(method, run)
+        analysis = evaluator.analyse(used, advance)
         evidence = in_context(pair, analysis.evidence)
-    assert evidence.verdict
+        verdict = evidence.verdict
+        assert verdict
+        agreeing = stability(pair, evaluator, verdict, resamples, advance) if resamples else None
     seen, lead = analysis.pair, method.lead
     x, y = make_axis(used, seen), make_axis(used.swapped(), seen.swapped())
     fits = tuple(analysis.fits[side[-1]] for side in lead.sides if lead.density)
@@ -66,13 +78,15 @@ def judge(pair: Pair, method: Method, run: Run) -> Result:
         adjusted=_adjusted(x, y, seen, fits) if pair.given else (),
         given=tuple(column.name for column in pair.given),
         version=version("whichway"),
+        resamples=resamples,
     )
     return Result(
-        verdict=evidence.verdict,
+        verdict=verdict,
         score=float(evidence.score),
         probability=evidence.probability,
         terms={term: float(value) for term, value in evidence.terms.items()},
         notes=list(evidence.notes),
+        stability=agreeing,
         _origin=origin,
     )
 

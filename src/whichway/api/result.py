@@ -30,6 +30,7 @@ class Origin:
     given: tuple[str, ...] = ()  # the covariates' names
     adjusted: tuple[tuple[Axis, Axis], ...] = ()  # each direction without the covariates' effect
     version: str = "0.1.0"  # of whichway
+    resamples: int = 0
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -42,6 +43,7 @@ class Result:
         probability: The calibrated probability of x -> y, or None if the method has none.
         terms: The log evidences behind the score, in nats; empty if the method has none.
         notes: Sentences on what was done to the data, and on anything that went less well.
+        stability: The share of random halves of the rows with the same verdict, if any were asked.
     """
 
     verdict: Verdict
@@ -49,6 +51,7 @@ class Result:
     probability: float | None
     terms: dict[str, float]
     notes: list[str]
+    stability: float | None = None
     _origin: Origin = field(compare=False)
 
     def to_dict(self) -> dict[str, Any]:
@@ -90,6 +93,7 @@ class Result:
             "probability": self.probability,
             "terms": dict(self.terms),
             "notes": list(self.notes),
+            "stability": self.stability,
         }
 
     def _summary(self) -> Summary:
@@ -98,6 +102,7 @@ class Result:
             **self._answer(),
             names=(origin.x.name, origin.y.name),
             given=origin.given,
+            resamples=origin.resamples,
             method=origin.method,
             seed=origin.seed,
             rows=origin.rows,

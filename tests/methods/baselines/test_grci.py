@@ -35,4 +35,5 @@ def test_its_scores_follow_the_published_ones(run_baseline):
 
 def test_the_control_counts_distinct_values(run_baseline):
     rows = np.arange(40)
-    assert run_baseline("distinct", rows % 5, rows % 20).score == pytest.approx(np.log(4))
+    score = run_baseline("distinct", rows % 5, rows % 20).score
+    assert score == -run_baseline("distinct", rows % 20, rows % 5).score == pytest.approx(np.log(4))

@@ -75,7 +75,7 @@ def test_the_picture_shows_the_users_names_units_and_terms():
     figure = picture.draw(SUMMARY, x, y, [normal, normal])
     assert dict(matplotlib.rcParams) == before
     forward, backward, terms = figure.axes[2:5]
-    np.testing.assert_array_equal(forward.collections[0].get_offsets(), np.c_[X, Y])
+    np.testing.assert_array_equal(forward.collections[0].get_offsets(), np.c_[X, Y][np.argsort(X)])
     np.testing.assert_array_equal(backward.collections[0].get_offsets(), np.c_[Y, X])
     ends = [bar.get_x() + bar.get_width() for bar in terms.patches]
     assert ends[1] - ends[3] == pytest.approx(SUMMARY.score)
@@ -126,3 +126,12 @@ def test_a_heat_map_shows_each_pair_once_with_its_cause_as_the_row(probability, 
     assert verdicts.notna().to_numpy().sum() == 3
     drawn = words(heat_map.draw(ranked, "auto"))
     assert all(text in drawn for text in (NAMES[1], shown, "undecided", "common cause"))
+
+
+def test_a_dots_area_is_its_number_of_rows():
+    pair = make_pair(np.repeat([1, 2, 3], [5, 10, 20]), np.repeat([1, 3, 2], [5, 10, 20]))
+    x, y = make_axis(pair, pair), make_axis(pair.swapped(), pair.swapped())
+    figure = picture.draw(SUMMARY, x, y, [])
+    dots = next(axes for axes in figure.axes if axes.get_xlabel() == "x").collections[0]
+    np.testing.assert_allclose(dots.get_sizes() / dots.get_sizes()[0], [1, 2, 4])
+    assert "up to 20 rows a dot" in words(figure)

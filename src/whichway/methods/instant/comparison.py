@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from whichway.data.column import Array
-from whichway.data.order import first_leads
+from whichway.data.order import lead
 from whichway.methods.instant.statistics import both_directions, one_direction
 from whichway.methods.instant.weights import Weights, shipped
 
@@ -17,10 +17,10 @@ _NETWORK_WEIGHT, _NETWORK_SCALE, _FOREST_WEIGHT = 0.5, 1.5, 1.4
 
 def compare(x: Array, y: Array, origin: str = "") -> float:
     """The log odds of x -> y against y -> x. Swapping the columns negates them to the last bit."""
-    if not first_leads(x, y):
-        return -compare(y, x, origin)
+    if (side := lead(x, y)) < 0:
+        x, y = y, x
     rows = _blocks(x, y)
-    return log_odds(*both_directions(x[rows], y[rows]).swapaxes(0, 1), origin)
+    return side * float(joined(shipped(), both_directions(x[rows], y[rows]), origin).mean())
 
 
 def statistics(cause: Array, effect: Array) -> Array:

@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 from statistics import NormalDist
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.polynomial.legendre import legvander
@@ -40,7 +40,7 @@ def mean_square(values: Array) -> Array:
     return np.einsum("...i,...i->...", values, values) / values.shape[-1]
 
 
-def pick(values: Array, places: NDArray[np.intp]) -> Array:
+def pick(values: NDArray[Any], places: NDArray[np.intp]) -> NDArray[Any]:
     """`take_along_axis` on the last axis, several times as fast."""
     starts = np.arange(0, values.size, values.shape[-1]).reshape(*values.shape[:-1], 1)
     return values.take(places + starts)

@@ -4,6 +4,8 @@ No statistic depends on the order of the rows, on the units or on chance. Arrays
 (pairs, rows), or (pairs, scales, rows).
 """
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -170,7 +172,7 @@ def _binned(cause: Array, effect: Array) -> Array:
     bins = (_bins(cause) + _BINS * np.arange(pairs)[:, None]).ravel()
     sizes = np.bincount(bins, minlength=pairs * _BINS)
 
-    def bin_mean(values: Array) -> Array:
+    def bin_mean(values: NDArray[Any]) -> Array:
         return np.bincount(bins, values)[bins] / sizes[bins]
 
     centred = effect.ravel() - bin_mean(effect.ravel())

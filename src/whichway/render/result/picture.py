@@ -20,6 +20,7 @@ from whichway.render.style import BACKWARD, FORWARD, GREY, WIDTH, figure_style
 _COLOURS = (FORWARD, BACKWARD)
 _REGIONS = {0.5: 0.58, 0.8: 0.35, 0.95: 0.16}  # probability held: strength of the tint
 _INK = "#1A1A1A"
+_LARGEST_DOT = 220.0  # its area in square points
 _NAME = 22  # characters of a name, where two share a line
 
 
@@ -95,11 +96,13 @@ def _histogram(axes: Axes, cause: Axis, colour: str) -> None:
 
 def _scatter(axes: Axes, cause: Axis, effect: Axis) -> None:
     crowd = np.sqrt(len(cause.values))
+    points, rows = _distinct_rows(cause, effect)
+    area = np.clip(90 / crowd, 0.8, 9) * rows
     axes.scatter(
-        cause.values,
-        effect.values,
-        s=np.clip(90 / crowd, 0.8, 9),
-        alpha=np.clip(18 / crowd, 0.15, 0.8),
+        points[0],
+        points[1],
+        s=np.maximum(area * min(1, _LARGEST_DOT / area.max()), 0.8),
+        alpha=np.clip(18 / np.sqrt(len(rows)), 0.15, 0.8),
         color=_INK,
         linewidths=0,
         zorder=3,
@@ -111,6 +114,11 @@ def _scatter(axes: Axes, cause: Axis, effect: Axis) -> None:
     for ruler, each in ((axes.xaxis, cause), (axes.yaxis, effect)):
         if not each.logarithmic:
             ruler.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+
+
+def _distinct_rows(x: Axis, y: Axis) -> tuple[np.ndarray, np.ndarray]:
+    """Their values, of shape (2, points), and how many rows each stands for."""
+    return np.unique([x.values, y.values], axis=1, return_counts=True)
 
 
 def _regions(axes: Axes, cause: Axis, effect: Axis, density: Density, colour: str) -> None:
@@ -145,7 +153,10 @@ def _quantiles(axes: Axes, cause: Axis, effect: Axis, colour: str) -> None:
 def _legend(panel: Figure, x: Axis, y: Axis, *, fitted: bool) -> None:
     within = [(each.values >= each.limits[0]) & (each.values <= each.limits[1]) for each in (x, y)]
     hidden = int((~(within[0] & within[1])).sum())
-    data = f"data ({hidden:,} beyond the axes)" if hidden else "data"
+    most = _distinct_rows(x, y)[1].max()
+    remarks = [f"up to {most:,} rows a dot"] * bool(most > 1)
+    remarks += [f"{hidden:,} beyond the axes"] * bool(hidden)
+    data = f"data ({'; '.join(remarks)})" if remarks else "data"
     held = list(_REGIONS) if fitted else [0.5, 0.8]
     meaning = "of the fitted density of the effect" if fitted else "of the rows in each slice"
     handles = [

@@ -56,6 +56,8 @@ class Summary:
     error: float
     sides: tuple[tuple[str, ...], ...]  # the terms of x -> y and those of y -> x, if there are any
     given: tuple[str, ...] = ()
+    stability: float | None = None
+    resamples: int = 0
 
     @property
     def directed(self) -> bool:
@@ -112,6 +114,9 @@ class Summary:
         if self.directed and self.chance is not None:
             chance = f"{percent(self.chance)} for this direction against the reverse"
             facts.append(("evidence", f"{strength(self.chance)}: {chance}"))
+        if self.stability is not None:
+            halves = f"{self.resamples:,} random {'half' if self.resamples == 1 else 'halves'}"
+            facts.append(("stability", f"{self.stability:.0%} of {halves} of the rows agree"))
         error = f" +/- {self.error:.2g}" if self.error else ""
         sign = f"positive favours {forward}"
         facts.append(("score", f"{signed(self.score)}{error} ({sign})"))

@@ -117,7 +117,7 @@ def _marked(rng: Generator, x: Array) -> Array:
         case "hinge":
             return np.logaddexp(0, sign(rng) * between(rng, 1.5, 8) * centred)
         case "peak":
-            return 1 / (1 + (centred / between(rng, 0.7, 2.5)) ** 2) ** 3
+            return np.power(1 + (centred / between(rng, 0.7, 2.5)) ** 2, -3)
         case "ripple":
             return x + between(rng, 0.4, 2) * np.sin(
                 between(rng, 1, 3.5) * centred + 7 * rng.random()

@@ -82,7 +82,7 @@ def _statistics(pairs: Sequence[Columns]) -> Singles:
     by_rows = defaultdict(list)
     for number, (cause, _) in enumerate(pairs):
         by_rows[len(cause)].append(number)
-    found = {}
+    found: dict[int, Array] = {}
     for rows, numbers in by_rows.items():
         for batch in np.array_split(numbers, -(-len(numbers) * rows // _BATCH_VALUES)):
             causes, effects = np.array([pairs[number] for number in batch]).swapaxes(0, 1)
