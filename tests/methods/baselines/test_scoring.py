@@ -40,7 +40,7 @@ def test_a_score_of_zero_is_explained(name, run_baseline, rng):
     x = rng.normal(size=100)
     found = run_baseline(name, x, x, **QUICK.get(name, {}))
     assert found.score == 0
-    assert "exactly as well" in found.notes[-1]
+    assert "exactly the same score" in found.notes[-1]
 
 
 @pytest.mark.parametrize(

@@ -76,7 +76,7 @@ def test_the_picture_shows_the_users_names_units_and_terms():
     assert dict(matplotlib.rcParams) == before
     forward, backward, terms = figure.axes[2:5]
     np.testing.assert_array_equal(forward.collections[0].get_offsets(), np.c_[X, Y][np.argsort(X)])
-    np.testing.assert_array_equal(backward.collections[0].get_offsets(), np.c_[Y, X])
+    np.testing.assert_array_equal(backward.collections[0].get_offsets(), np.c_[Y, X][np.argsort(Y)])
     ends = [bar.get_x() + bar.get_width() for bar in terms.patches]
     assert ends[1] - ends[3] == pytest.approx(SUMMARY.score)
     drawn = words(figure)

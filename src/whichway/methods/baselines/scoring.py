@@ -25,9 +25,6 @@ def both_ways(cost: Callable[[Array, Array], Cost], pair: Pair) -> tuple[Cost, C
 def evidence(
     score: float, *, variants: Mapping[str, float] | None = None, notes: tuple[str, ...] = ()
 ) -> Evidence:
-    """A baseline's result. A tie is said in words, so that it is not taken for a failure."""
-    if score == 0:
-        notes = (*notes, "Both directions fit exactly as well, so the score is 0.")
     columns = {f"variant:{name}": float(value) for name, value in (variants or {}).items()}
     return Evidence(float(score), notes=notes, diagnostics=columns)
 

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import chdtrc
+import scipy  # its submodules load when first used, which a quick method must not wait for
 
 from whichway.data.column import Array, Column
 from whichway.data.pair import Pair
@@ -94,4 +94,6 @@ def _allowing_for_neighbours(x: Array, y: Array) -> Serial:
     power_a, power_b = (np.abs(np.fft.fft(each, 2 * rows, axis=0)) ** 2 for each in (a, b))
     effective = rows / np.maximum(power_a.T @ power_b / (2 * rows), 1)
     strongest = np.max(effective * (a.T @ b) ** 2)
-    return Serial(float(effective[0, 0]), float(min(1, effective.size * chdtrc(1, strongest))))
+    return Serial(
+        float(effective[0, 0]), float(min(1, effective.size * scipy.special.chdtrc(1, strongest)))
+    )

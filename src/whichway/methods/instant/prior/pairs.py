@@ -113,7 +113,7 @@ def _marked(rng: Generator, x: Array) -> Array:
         case "turn":
             return np.abs(centred) ** rng.uniform(1.3, 2.5)
         case "cubic":
-            return x**3 + rng.normal(0, 1.5) * x + rng.normal(0, 0.5) * x**2
+            return x * (np.square(x) + rng.normal(0, 1.5) + rng.normal(0, 0.5) * x)
         case "hinge":
             return np.logaddexp(0, sign(rng) * between(rng, 1.5, 8) * centred)
         case "peak":
