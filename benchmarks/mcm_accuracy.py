@@ -2,8 +2,7 @@
 
     python benchmarks/mcm_accuracy.py MIRROR mcm2 bci-default ls ce-tueb [--device gpu]
 
-MIRROR is a data mirror. Times are wall seconds, as a GPU's work is no CPU time, and leave out
-compiling.
+MIRROR is a data mirror. Times are CPU seconds, or wall seconds on a GPU, and leave out compiling.
 """
 
 import argparse
@@ -24,26 +23,27 @@ from whichway.methods.registry import get_method
 FORMATS = {"bci-default": "mooij", "sim": "mooij", "an": "tagasovska", "ls": "tagasovska"}
 
 
-def measure(method: Joint, pairs: list[LabelledPair], run: Run) -> str:
+def measure(method: Joint, pairs: list[LabelledPair], run: Run) -> tuple[np.ndarray, str]:
+    """Each pair's score in favour of the truth, and a summary."""
     prepared = [method.prepare(make_pair(pair.x, pair.y), run) for pair in pairs]
     both = [Term(*pair.columns[::side]) for pair in prepared for side in (-1, 1)]
-    started = time.perf_counter()
+    clock = time.process_time if run.device == "cpu" else time.perf_counter
+    started = clock()
     fits = method.fit(both, method.settings, run)
-    seconds = time.perf_counter() - started
+    seconds = clock() - started
 
-    table = np.array([(f.value, f.error, f.converged, f.arrays["unsolved"]) for f in fits])
+    table = np.array([(fit.value, fit.error, fit.converged) for fit in fits])
     # Each of shape (pairs, 2), with the causal direction first.
-    values, errors, converged, unsolved = np.array(
-        [rows[:: pair.truth] for rows, pair in zip(table.reshape(-1, 2, 4), pairs, strict=True)]
+    values, errors, converged = np.array(
+        [rows[:: pair.truth] for rows, pair in zip(table.reshape(-1, 2, 3), pairs, strict=True)]
     ).transpose(2, 0, 1)
     margins, error = values[:, 0] - values[:, 1], np.hypot(*errors.T)
-    return (
-        f"{len(pairs)} pairs, {np.isfinite(margins).sum()} finite, {np.sum(margins > 0)} right, "
-        f"{np.sum(np.abs(margins) <= error)} undecided, AUC {100 * auc(margins):.1f}, "
-        f"median margin {np.median(margins):.1f}, median error {np.median(error):.1f}; "
-        f"causal and anti-causal: converged fits {converged.sum(axis=0)}, "
-        f"unsolved samples {np.round(100 * unsolved.mean(axis=0) / method.settings.samples, 1)}%; "
-        f"{seconds / len(both):.3f} s a direction"
+    return margins, (
+        f"{len(pairs)} pairs, {np.sum(margins > 0)} with the right sign, "
+        f"{np.sum(np.abs(margins) <= error)} undecided, "
+        f"{np.sum(~converged.all(axis=1))} not converged, AUC {100 * auc(margins):.1f}, "
+        f"median margin {np.median(margins):.1f}, median error {np.median(error):.1f}, "
+        f"{seconds / len(pairs):.2f} s a pair; margins {np.round(margins, 1).tolist()}"
     )
 
 
@@ -54,6 +54,7 @@ def main() -> None:
     parser.add_argument("datasets", nargs="+", choices=[*FORMATS, "ce-tueb"])
     parser.add_argument("--device", default="cpu", choices=["cpu", "gpu"])
     parser.add_argument("--pairs", type=int, help="use only the first so many")
+    parser.add_argument("--reseed", action="store_true", help="count the scores that a seed moves")
     options = parser.parse_args()
 
     method, run = get_method(options.method), Run(device=options.device)
@@ -64,7 +65,13 @@ def main() -> None:
             pairs = read_benchmark(options.mirror / name, FORMATS[name])
         if index == 0:
             measure(method, pairs[:1], run)  # compiles
-        print(f"{name}: {measure(method, pairs[: options.pairs], run)}", flush=True)
+        margins, summary = measure(method, pairs[: options.pairs], run)
+        print(f"{name}: {summary}", flush=True)
+        if options.reseed:
+            others, _ = measure(method, pairs[: options.pairs], Run(1, options.device))
+            moves = np.abs(others - margins)
+            large = np.sum((moves > 5) & (moves > 0.1 * np.abs(margins)))
+            print(f"  another seed moves {large} by over 5 nats and 10%; most: {moves.max():.1f}")
 
 
 if __name__ == "__main__":

@@ -1,9 +1,9 @@
-"""The dense route against NIFTy's own geoVI: the same model, pair and number of samples.
+"""The normal, our geoVI and NIFTy's own: the same model, pair and number of samples.
 
     python benchmarks/mcm_routes.py [--method mcm1] [--rounds 8]
 
-Times are CPU seconds for the causal direction of one generated BCI pair. The dense route is timed
-twice, as its first call includes compiling. NIFTy compiles again for every pair.
+Times are CPU seconds for the causal direction of one generated BCI pair. Our routes are timed
+twice, as a first call includes compiling. NIFTy compiles again for every pair.
 """
 
 import argparse
@@ -27,6 +27,8 @@ def main() -> None:
     routes = {
         "dense, first call": {},
         "dense": {},
+        "geovi, first call": {"route": "geovi"},
+        "geovi": {"route": "geovi"},
         "nifty": {"route": "nifty", "rounds": options.rounds},
     }
     seconds = {}
@@ -39,6 +41,7 @@ def main() -> None:
             f"{label:18} {seconds[label]:7.2f} s  ELBO {fit.value:.1f} ± {fit.error:.1f}  "
             f"rounds {fit.arrays['rounds']}  unsolved samples {fit.arrays['unsolved']}  "
             f"converged {fit.converged}",
+            *fit.notes,
             flush=True,
         )
     print(f"The dense route is {seconds['nifty'] / seconds['dense']:.0f} times faster.")

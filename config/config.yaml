@@ -115,9 +115,11 @@ methods:
   gplvm-gpflow: {seconds: 18000000, time_limit: 23000000, memory_mb: 6000}
   gplvm-svi: {seconds: 1800000, time_limit: 2600000, memory_mb: 2500}
   gp: {seconds: 0.5}
-  fnm: {seconds: 3}
-  mcm1: {seconds: 3}
-  mcm2: {seconds: 3}
+  fnm: &mcm
+    seconds: 3
+    note: Fitted by a normal approximation with an exact density, in place of the paper's geoVI.
+  mcm1: {<<: *mcm}
+  mcm2: {<<: *mcm}
   lingam: {seconds: 0.05}
   anm: {seconds: 0.3}
   pnl: {seconds: 0.3}
@@ -195,21 +197,18 @@ studies:
         memory_mb: 4000
         label: CGNN
         note: At cdt's default budget.
-      fnm:
+      fnm: &nifty
         settings: {route: nifty, rounds: 8, samples: 16}
         seconds: 1200
         time_limit: 14400
         memory_mb: 4000
+        note: Fitted by NIFTy's geoVI.
       mcm1:
+        <<: *nifty
         settings: {route: nifty, rounds: 8, samples: 16}
-        seconds: 1200
-        time_limit: 14400
-        memory_mb: 4000
       mcm2:
+        <<: *nifty
         settings: {route: nifty, rounds: 8, samples: 16}
-        seconds: 1200
-        time_limit: 14400
-        memory_mb: 4000
     tables: [table1, accuracy, table3, mcm]
     figures: [roc, bounds]
 

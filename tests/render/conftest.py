@@ -17,7 +17,7 @@ def scored():
             {"dataset": dataset, "pair": np.arange(1, len(score) + 1).astype(str), "method": method}
             | {"truth": truth, "weight": 1.0, "group": "", "rows": 100, "score": score}
             | {"error": 0.0, "verdict": verdict, "probability": np.nan, "seconds": 2.0}
-            | {"status": "ok", "reason": "", "notes": ""}
+            | {"status": "ok", "reason": "", "notes": "", "converged": True}
         )
         # The conditionals alone point the wrong way, and the marginals make up for it.
         terms = {"x": 2 * score - 140, "y|x": -score - 100, "y": -140.0, "x|y": -100.0}

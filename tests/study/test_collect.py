@@ -39,6 +39,7 @@ def test_the_stages_as_jobs_give_the_result_of_direction(make_shard, name, batch
         assert (row["score"], row["verdict"]) == (result.score, result.verdict)
         assert {term: row[term] for term in result.terms} == result.terms
         assert row["notes"] == " ".join(result.notes)
+        assert row["converged"] is (True if result.terms else None)
         assert result.probability is None or row["probability"] == result.probability
     assert provenance["devices"] == ["cpu"]
 

@@ -7,10 +7,20 @@ from whichway.study.scores import COLUMNS, read_scores, write_frame
 
 def test_text_and_digits_survive_and_no_cell_is_a_formula(tmp_path):
     names = ["007", "NA", "", "=1+1", "'=1+1", "'", "-3", 'a,"b"\nc']
-    frame = pd.DataFrame({name: [kind()] * len(names) for name, kind in COLUMNS.items()})
+    frame = pd.DataFrame(0, index=range(len(names)), columns=list(COLUMNS))
+    frame["converged"] = [True, False, None, True] * 2
     frame = frame.assign(pair=names, score=-0.1 - 0.2, probability=float("nan")).astype(COLUMNS)
     write_frame(frame, tmp_path / "scores.csv")
 
     pd.testing.assert_frame_equal(read_scores(tmp_path / "scores.csv"), frame, check_exact=True)
     with (tmp_path / "scores.csv").open() as file:
         assert not any(row["pair"].startswith(("=", "-")) for row in csv.DictReader(file))
+
+
+def test_an_older_file_gets_its_convergence_from_the_notes(tmp_path):
+    frame = pd.DataFrame(0, index=range(3), columns=list(COLUMNS)).astype(COLUMNS)
+    del frame["converged"]
+    frame["notes"] = ["", "The fit of x->y did not converge.", ""]
+    frame["x"], frame["x->y"] = [1, None, None], [None, 1, None]
+    write_frame(frame, tmp_path / "scores.csv")
+    assert read_scores(tmp_path / "scores.csv")["converged"].tolist() == [True, False, pd.NA]

@@ -12,8 +12,8 @@ class StudyScores:
 
     Its columns are dataset, pair, method, truth, weight, group, rows, score, error, verdict,
     probability, seconds, status ("ok", "failed" or "timeout"), reason and notes, then the terms
-    (x, y|x, y, x|y, x->y, y->x) and the methods' diagnostics. Text is "" where there is none,
-    and a pair that is not "ok" has the score 0.
+    (x, y|x, y, x|y, x->y, y->x), converged, and the methods' diagnostics. Text is "" where there
+    is none, and a pair that is not "ok" has the score 0.
     """
 
     scores: pd.DataFrame

@@ -100,6 +100,7 @@ def _row(entry: Entry, recipe: Recipe, found: Mapping[str, list[Record]]) -> dic
     if entry.pair is None or row["status"] != "ok":
         return row
     evidence = conclude(recipe.method, entry.pair, found)
+    fits = [fit for record in records for fit in record.fits.values()]
     return {
         **evidence.diagnostics,
         **evidence.terms,
@@ -108,6 +109,7 @@ def _row(entry: Entry, recipe: Recipe, found: Mapping[str, list[Record]]) -> dic
         "error": evidence.error,
         "verdict": evidence.verdict,
         "probability": evidence.probability,
+        "converged": all(fit.converged for fit in fits) if fits else None,
         "notes": " ".join(evidence.notes),
     }
 

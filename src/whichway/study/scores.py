@@ -2,20 +2,23 @@
 
 import json
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from whichway.atomic import write_text
 from whichway.evaluation.study import StudyScores
+from whichway.methods.contract import NOT_CONVERGED
 from whichway.render.escape import csv_text
 from whichway.study.job import write_json
 
-COLUMNS = {
+COLUMNS: dict[str, Any] = {
     **dict.fromkeys(["dataset", "pair", "method"], str),
     **{"truth": int, "weight": float, "group": str, "rows": int, "score": float, "error": float},
     **{"verdict": str, "probability": float, "seconds": float},
     **dict.fromkeys(["status", "reason", "notes"], str),
     **dict.fromkeys(["x", "y|x", "y", "x|y", "x->y", "y->x"], float),
+    "converged": "boolean",  # empty for a method that fits no term, and for a pair with no score
 }
 _TEXT = [name for name, kind in COLUMNS.items() if kind is str]
 
@@ -28,7 +31,11 @@ def write_frame(frame: pd.DataFrame, path: str | Path) -> None:
 
 def read_scores(path: str | Path) -> pd.DataFrame:
     converters = dict.fromkeys(_TEXT, _original)
-    return pd.read_csv(path, converters=converters, float_precision="round_trip").astype(COLUMNS)
+    frame = pd.read_csv(path, converters=converters, float_precision="round_trip")
+    if "converged" not in frame:  # earlier releases said it only in the notes
+        has_terms = frame[["x", "x->y"]].notna().any(axis=1)
+        frame["converged"] = (~frame["notes"].str.contains(NOT_CONVERGED)).where(has_terms)
+    return frame.astype(COLUMNS)
 
 
 def write_study(study: StudyScores, scores: str | Path, labels: str | Path) -> None:

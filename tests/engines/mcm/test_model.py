@@ -40,9 +40,8 @@ def test_a_collapsed_shape_stays_finite_in_the_second_order():
 
     def total(flexible):
         ones = np.ones(2)
-        return moments.log_density(
-            flexible, ones / 2, ones / 9, midpoints(8), standardised=True
-        ).sum()
+        parameters = moments.parameters(flexible, ones / 2, ones / 9, standardised=True)
+        return moments.log_density(parameters, midpoints(8)).sum()
 
     value, gradient = jax.jit(jax.value_and_grad(total))(spike)
     assert np.isfinite(value)
@@ -89,3 +88,13 @@ def test_the_fnm_is_equations_5_13_and_16():
     log_factorials = -stats.poisson.logpmf(counts, 1).sum() - counts.size
     energy = jax.jit(lambda xi: model.likelihood(counts).energy(xi))(latent)
     assert -energy - log_factorials == pytest.approx(stats.poisson.logpmf(counts, rates).sum())
+
+
+def test_the_metric_is_the_fisher_information_by_finite_differences():
+    model, rows = get_model(1, BINS), 500
+    latent, tangent = np.random.default_rng(0).standard_normal((2, model.size))
+    log_shares = jax.jit(lambda xi: model(xi))
+    below, at, above = (np.asarray(log_shares(latent + h * tangent)) for h in (-1e-6, 0, 1e-6))
+    expected = np.sum(rows * np.exp(at) * ((above - below) / 2e-6) ** 2)
+    metric = np.asarray(jax.jit(model.fisher)(latent, rows))
+    assert tangent @ metric @ tangent == pytest.approx(expected, rel=1e-6)

@@ -32,6 +32,6 @@ def test_minimise_follows_a_curved_valley():
     def rosenbrock(z):
         return (1 - z[0]) ** 2 + 100 * (z[1] - z[0] ** 2) ** 2
 
-    z, gain = minimise(jax.value_and_grad(rosenbrock), 2, tolerance=1e-12, max_calls=200)
+    z, *values = minimise(jax.value_and_grad(rosenbrock), 2, tolerance=1e-12, max_calls=200)
     np.testing.assert_allclose(z, 1, atol=1e-5)
-    assert gain == pytest.approx(1)
+    np.testing.assert_allclose(values, [1, 0], atol=1e-9)

@@ -1,23 +1,24 @@
-"""The default route: `geovi`, compiled once for each model, for one grid or a batch of them."""
+"""The default route: `variational`, compiled once for each model, for one grid or a batch."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import jax
+import jax.numpy as jnp
 import numpy as np
+from scipy.special import logsumexp
 
 from whichway.data.column import Array
 from whichway.engines.compiled import call_compiled
-from whichway.engines.mcm import geovi
+from whichway.engines.mcm import variational
 from whichway.engines.mcm.model import Model, get_model
-from whichway.engines.mcm.posterior import GROUP_PAIRS, Posterior, describe
+from whichway.engines.mcm.posterior import GROUP_PAIRS, NOISE_ROUNDS, Posterior
 from whichway.engines.mcm.settings import Settings
+from whichway.engines.mcm.variational import Map, Normal, Problem
 
-_CALM_ROUNDS = 7  # the last four of them are averaged
-_GRADIENT_CALLS = 10  # in a round; after these, a fresh metric helps more than further calls
-_NOISE_GROUPS = 32  # noise comes in multiples of this, so that most settings share compiled code
+CANDIDATES = 16  # draws for each final sample; their mean weight is blind to one poor draw
+_STEPS, _STEP_PAIRS = 10, 8  # steps in a round, and mirrored pairs of samples in a step
 
 
 def infer(
@@ -27,85 +28,99 @@ def infer(
 
     Every grid gets the same random numbers, so its result depends on nothing but its counts.
     """
-    return [
-        found if np.isfinite(found.elbos).all() else _before_diverging(model, grid, settings, seed)
-        for grid, found in zip(grids, _search(model, grids, settings, seed, batch), strict=True)
-    ]
-
-
-def _before_diverging(model: Model, grid: np.ndarray, settings: Settings, seed: int) -> Posterior:
-    """Wild samples can throw the point beyond float64. Take the best of 1, 2, 4 … rounds."""
-    shorter = [
-        _search(model, [grid], replace(settings, rounds=2**power), seed, None)[0]
-        for power in range(settings.rounds.bit_length())
-    ]
-    best = max(shorter, key=lambda each: np.nan_to_num(each.elbos.mean(), nan=-np.inf))
-    return replace(best, settled=False)
-
-
-def _search(
-    model: Model, grids: Sequence[np.ndarray], settings: Settings, seed: int, batch: int | None
-) -> list[Posterior]:
+    _, final_rng, choice_rng = np.random.default_rng(seed).spawn(3)  # the first is the search's
     groups = math.ceil(settings.samples / (2 * GROUP_PAIRS))
-    length = math.ceil(max(settings.rounds, groups) / _NOISE_GROUPS) * _NOISE_GROUPS
-    search_noise, final_noise = (
-        rng.standard_normal((length, GROUP_PAIRS, model.size))
-        for rng in np.random.default_rng(seed).spawn(2)
-    )
-    search = geovi.Schedule(settings.rounds, _CALM_ROUNDS, groups=1, calls=_GRADIENT_CALLS)
-    final = geovi.Schedule(max_rounds=1, calm_rounds=1, groups=groups, calls=0)
-
-    def run(starts: Array, counts: np.ndarray, noise: Array, schedule: geovi.Schedule) -> Any:
-        """A `geovi.State` of NumPy arrays."""
-        static = {"order": model.order, "bins": model.bins, "batched": batch is not None}
-        point, rounds, calm, *samples = call_compiled(
-            _run, (starts, counts, noise, schedule), **static
-        )
-        return geovi.State._make([point, rounds, calm, geovi.Samples._make(samples)])
+    half = final_rng.standard_normal((groups, GROUP_PAIRS, CANDIDATES, model.size))
+    final = np.stack([half, -half], axis=2).reshape(groups, -1, model.size)
+    gumbel = choice_rng.gumbel(size=(groups * GROUP_PAIRS, 2, CANDIDATES))
+    static = {"order": model.order, "bins": model.bins, "batched": batch is not None}
 
     found = []
     size = batch or 1
     for first in range(0, len(grids), size):
         chunk = list(grids[first : first + size])
         counts = np.stack(chunk + chunk[-1:] * (size - len(chunk)))  # one shape, one compilation
-        fitted = run(np.stack([model.start(grid) for grid in counts]), counts, search_noise, search)
-        drawn = run(fitted.point, counts, final_noise, final).samples
-        for index, grid in enumerate(chunk):
-            _, latent, log_density, miss = (_in_pairs(each[index, :groups]) for each in drawn)
-            energies = describe(model, latent, grid).hamiltonian.reshape(-1, 2)
-            found.append(
-                Posterior(
-                    latent,
-                    elbos=-energies - log_density,
-                    unsolved=int(np.sum(~(miss <= geovi.SAMPLE_TOLERANCE))),
-                    rounds=int(fitted.rounds[index]),
-                    settled=bool(fitted.calm[index] >= _CALM_ROUNDS),
-                )
+        normals, rounds, settled = search(model, counts, settings, seed, batched=batch is not None)
+        drawn = [call_compiled(_draw, (normals, counts, z), **static) for z in final]
+        latent, log_weights = (np.concatenate(each, axis=1) for each in zip(*drawn, strict=True))
+        found += [
+            Posterior(
+                *_resample(latent[index], log_weights[index], gumbel),
+                rounds=int(rounds[index]),
+                settled=bool(settled[index]),
             )
+            for index in range(len(chunk))
+        ]
     return found
 
 
-def _in_pairs(values: Array) -> Array:
-    """From (groups, 2 × pairs, ...) to (groups × pairs, 2, ...)."""
-    return np.stack([np.concatenate(half) for half in np.split(values, 2, axis=1)], axis=1)
+def search(
+    model: Model, counts: np.ndarray, settings: Settings, seed: int, *, batched: bool
+) -> tuple[Normal, np.ndarray, np.ndarray]:
+    """For each grid along the first axis: its normal, the rounds taken, and whether it settled."""
+    [rng] = np.random.default_rng(seed).spawn(1)
+    length = math.ceil(settings.rounds / NOISE_ROUNDS) * NOISE_ROUNDS
+    noise = rng.standard_normal((length, _STEPS, _STEP_PAIRS, model.size))
+    arguments = (np.stack([model.starts(grid) for grid in counts]), counts, noise, settings.rounds)
+    *normals, rounds, settled = call_compiled(
+        _search, arguments, order=model.order, bins=model.bins, batched=batched
+    )
+    return Normal._make(normals), rounds, settled
 
 
-def _run(
+def _resample(latent: Array, log_weights: Array, gumbel: Array) -> tuple[Array, Array]:
+    """One of each sample's candidates, chosen by weight, and the log of their mean weight."""
+    latent, log_weights = latent.reshape(*gumbel.shape, -1), log_weights.reshape(gumbel.shape)
+    chosen = np.argmax(log_weights + gumbel, axis=2)[..., None, None]
+    elbos = logsumexp(log_weights, axis=2) - np.log(CANDIDATES)
+    return np.take_along_axis(latent, chosen, axis=2)[:, :, 0], elbos
+
+
+def problem_of(model: Model, counts: jax.Array) -> Problem:
+    counts = jnp.asarray(counts, float)
+    return Problem(
+        energy=lambda latent: model.energy(latent, counts),
+        fisher=lambda latent: model.fisher(latent, jnp.sum(counts)),
+        log_scales=model.log_scales,
+    )
+
+
+def _search(
     starts: jax.Array,
     counts: jax.Array,
     noise: jax.Array,
-    schedule: geovi.Schedule,
+    rounds: jax.Array,
     *,
     order: int,
     bins: int,
     batched: bool,
-) -> geovi.State:
-    model = get_model(order, bins)
+) -> tuple[Normal, jax.Array, jax.Array]:
+    def one(starts: jax.Array, grid: jax.Array) -> tuple[Normal, jax.Array, jax.Array]:
+        problem = problem_of(get_model(order, bins), grid)
+        rivals = jax.lax.map(lambda start: variational.expand(problem, start, rounds), starts)
+        normal = jax.tree.map(lambda each: each[jnp.argmax(rivals.evidence)], rivals.normal)
+        refined = variational.refine(problem, normal, noise, rounds, _over(batched))
+        return refined.normal, refined.rounds, refined.settled
 
-    def one(start: jax.Array, grid: jax.Array) -> geovi.State:
-        problem = geovi.Problem(model.likelihood(grid), model.log_scales)
-        return geovi.run(problem, start, noise, schedule, batched=batched)
+    return _for_each_grid(one, batched, starts, counts)
 
+
+def _draw(
+    normals: Normal, counts: jax.Array, z: jax.Array, *, order: int, bins: int, batched: bool
+) -> tuple[jax.Array, jax.Array]:
+    def one(normal: Normal, grid: jax.Array) -> tuple[jax.Array, jax.Array]:
+        return variational.draw(problem_of(get_model(order, bins), grid), normal, z, _over(batched))
+
+    return _for_each_grid(one, batched, normals, counts)
+
+
+def _over(batched: bool) -> Map:
+    """A GPU takes samples side by side. A CPU is faster with one at a time in its cache."""
+    return (lambda function, rows: jax.vmap(function)(rows)) if batched else jax.lax.map
+
+
+def _for_each_grid(function: Callable, batched: bool, *arguments: Any) -> Any:
     if batched:
-        return jax.vmap(one)(starts, counts)
-    return jax.tree.map(lambda each: each[None], one(starts[0], counts[0]))
+        return jax.vmap(function)(*arguments)
+    found = function(*jax.tree.map(lambda each: each[0], arguments))
+    return jax.tree.map(lambda each: each[None], found)

@@ -1,4 +1,4 @@
-"""From terms to fits: bin the rows, infer by either route, and summarise the samples."""
+"""From terms to fits: bin the rows, infer by the chosen route, and summarise the samples."""
 
 from collections.abc import Sequence
 
@@ -6,14 +6,14 @@ import numpy as np
 from scipy.special import gammaln
 
 from whichway.engines.contract import Fit, Run, Term
-from whichway.engines.mcm import dense, stock
+from whichway.engines.mcm import dense, dense_geovi, stock
 from whichway.engines.mcm.binning import Histogram, histogram
 from whichway.engines.mcm.model import Model, get_model
 from whichway.engines.mcm.posterior import Posterior, describe
 from whichway.engines.mcm.settings import Settings
 from whichway.engines.runtime import jax_session
 
-GPU_BATCH = 32  # directions; their Jacobians take about 1 GB while they are built
+GPU_BATCH = 32  # directions; each holds Jacobians of about 30 MB while they are built
 _UNSOLVED_SHARE = 0.1  # of the samples; with more, the ELBO may be off by more than its error
 
 
@@ -29,12 +29,17 @@ def fit_terms(terms: Sequence[Term], settings: Settings, run: Run, *, order: int
         else:
             batch = GPU_BATCH if run.device == "gpu" else None
             posteriors = dense.infer(model, grids, settings, run.seed, batch=batch)
+        if settings.route == "geovi":
+            posteriors = [
+                dense_geovi.infer(model, grid, normal, settings, run.seed)
+                for grid, normal in zip(grids, posteriors, strict=True)
+            ]
         return [_fit(model, *each) for each in zip(histograms, posteriors, strict=True)]
 
 
 def _fit(model: Model, binned: Histogram, posterior: Posterior) -> Fit:
     elbos = posterior.elbos.mean(axis=1)  # mirrored samples are not independent, but pairs are
-    notes = []
+    notes = list(posterior.notes)
     solved = posterior.unsolved <= _UNSOLVED_SHARE * posterior.elbos.size
     if not solved:
         notes.append(f"{posterior.unsolved} of {posterior.elbos.size} samples did not converge.")
@@ -49,7 +54,7 @@ def _fit(model: Model, binned: Histogram, posterior: Posterior) -> Fit:
 
 def _picture(model: Model, binned: Histogram, posterior: Posterior) -> dict[str, np.ndarray]:
     """The reconstruction, in the units of the standardised columns. See docs/mcm.md."""
-    _, marginal, conditional, mean = describe(model, posterior.latent, binned.counts)
+    marginal, conditional, mean = describe(model, posterior.latent)
     causes, effects = binned.cause_edges, binned.effect_edges
     mean = effects[0] + np.ptp(effects) * mean
     return {

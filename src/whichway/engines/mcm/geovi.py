@@ -10,7 +10,7 @@ steps work in the coordinates of `_Chart`, where the problem is close to linear.
 """
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
@@ -26,8 +26,6 @@ _SETTLED_GAIN = 4.0  # nats; fresh samples alone let a round gain about half of 
 _DRIFT_ROUNDS = 3  # the spectra still creep for some rounds after the gains have become small
 _UNSETTLED_GAIN = 12.0  # a gain this large is no noise, and the search goes on
 
-Map = Callable[[Callable[[jax.Array], Any], jax.Array], Any]
-
 
 class Schedule(NamedTuple):
     """How much to do. These are not compiled in, so one compiled `run` serves every schedule."""
@@ -41,7 +39,7 @@ class Schedule(NamedTuple):
 class Samples(NamedTuple):
     z: jax.Array  # (groups, 2 × pairs, size); a group's second half mirrors its first
     latent: jax.Array  # the same samples as ξ
-    log_density: jax.Array  # of the approximation as equation 17 takes it, less the 2π terms
+    elbo: jax.Array  # equation 18, which takes the entropy from the metric at ξ̄ alone
     miss: jax.Array  # the squared residual of each sample's equation
 
 
@@ -63,15 +61,8 @@ def hamiltonian(likelihood: jft.Likelihood, latent: jax.Array) -> jax.Array:
     return likelihood.energy(latent) + latent @ latent / 2
 
 
-def run(
-    problem: Problem, start: jax.Array, noise: jax.Array, schedule: Schedule, *, batched: bool
-) -> State:
-    """Rounds of geoVI. `noise` has shape (groups, pairs, size), and each group is used once.
-
-    With `batched`, a group's samples are handled at once, which suits a GPU. Otherwise each
-    takes only the steps that it needs.
-    """
-    over: Map = (lambda f, rows: jax.vmap(f)(rows)) if batched else jax.lax.map
+def run(problem: Problem, start: jax.Array, noise: jax.Array, schedule: Schedule) -> State:
+    """Rounds of geoVI. `noise` has shape (groups, pairs, size), and each group is used once."""
     noise = jnp.concatenate([noise, -noise], axis=1)
 
     def unfinished(state: State) -> jax.Array:
@@ -81,19 +72,19 @@ def run(
         chart = _Chart(problem, state.point)
 
         def add_group(group: jax.Array, samples: Samples) -> Samples:
-            drawn = over(chart.draw, noise[state.rounds * schedule.groups + group])
+            drawn = jax.lax.map(chart.draw, noise[state.rounds * schedule.groups + group])
             return jax.tree.map(lambda old, new: old.at[group].set(new), samples, drawn)
 
         samples = jax.lax.fori_loop(0, schedule.groups, add_group, state.samples)
 
         def objective(shift: jax.Array) -> tuple[jax.Array, jax.Array]:
-            values, gradients = over(jax.value_and_grad(chart.energy), samples.z[0] + shift)
+            values, gradients = jax.lax.map(jax.value_and_grad(chart.energy), samples.z[0] + shift)
             return values.mean(), gradients.mean(axis=0)
 
-        shift, gain = minimise(
+        shift, first, last = minimise(
             objective, len(start), tolerance=_GRADIENT_TOLERANCE, max_calls=schedule.calls
         )
-        small = gain < jnp.where(state.calm, _UNSETTLED_GAIN, _SETTLED_GAIN)
+        small = first - last < jnp.where(state.calm, _UNSETTLED_GAIN, _SETTLED_GAIN)
         calm = jnp.where(small, state.calm + 1, 0)
         # After the drift, the point is the running mean of the rounds' optima.
         point, _ = chart.locate(shift / jnp.maximum(calm - _DRIFT_ROUNDS, 1))
@@ -154,5 +145,7 @@ class _Chart:
             self.flatten, target, tolerance=SAMPLE_TOLERANCE, max_steps=_SAMPLE_STEPS
         )
         reached = target + residual  # the ε of which this is the exact sample
-        log_density = self.log_determinant - reached @ reached / 2
-        return Samples(z, self.locate(z)[0], log_density, residual @ residual)
+        log_density = self.log_determinant - reached @ reached / 2  # less the 2π terms
+        latent, _ = self.locate(z)
+        elbo = -hamiltonian(self.problem.likelihood, latent) - log_density
+        return Samples(z, latent, elbo, residual @ residual)

@@ -27,6 +27,7 @@ _OVERHANG = 0.1  # fields extend past the grid, as a cosine series is flat at bo
 _LEVEL_DEVIATION = 0.3  # of the log of the total rate, and of the level of ŝ about the middle
 _SCALE_MEDIAN, _SCALE_SPREAD = 0.08, 0.8  # log-normal; 95% from one bin to 0.4 of the grid
 _MIN_SCALE = 0.5  # in bins: the value at a cell's centre cannot stand for a narrower density
+_SKEW_MODE, _SKEW = 2, 4.0  # the first mode of g that skews more than it shifts; prior deviations
 _MIN_LOG_RATE = -600.0  # keeps rates, and so their logs and roots, clear of underflow
 
 # The last entries of the latent vector; the FNM has only the total.
@@ -70,15 +71,12 @@ class Model(jft.Model):
         )
 
     def __call__(self, latent: jax.Array) -> jax.Array:
-        fields = self.fields(latent)
-        r = self._along_x(fields["r"])
-        log_marginal = r - jnp.log(jnp.sum(jnp.exp(r))) + _LEVEL_DEVIATION * latent[_TOTAL]
-        log_conditional = self._log_conditional(latent, fields, midpoints(self.bins))
-        return log_marginal[:, None] + jax.nn.log_softmax(log_conditional, axis=1)
+        log_marginal, parameters = self._rows(latent)
+        return log_marginal[:, None] + jax.nn.log_softmax(self._logits(parameters), axis=1)
 
     def log_conditional(self, latent: jax.Array, y: Array) -> jax.Array:
         """The MCM's log p(y | x) on the whole line, before the grid cuts it; (bins, len(y))."""
-        return self._log_conditional(latent, self.fields(latent), y)
+        return moments.log_density(self._rows(latent)[1], y)
 
     def mean_and_scale(self, latent: jax.Array) -> tuple[jax.Array, jax.Array]:
         """The MCM's ŝ(x), and its σ̂(x) in the second order or its one width in the first."""
@@ -98,6 +96,49 @@ class Model(jft.Model):
         # NIFTy's constructor inspects the counts, which it cannot do while JAX is tracing.
         poisson = jax.tree.map(lambda _: counts, self._poisson)
         return poisson.amend(rates, domain=self.domain)
+
+    def energy(self, latent: jax.Array, counts: jax.Array) -> jax.Array:
+        """That of `likelihood`, without taking the log of every cell's exponential."""
+        log_marginal, parameters = self._rows(latent)
+        log_rates, logits = log_marginal + jnp.log(jnp.sum(counts)), self._logits(parameters)
+        by_x = jnp.sum(counts, axis=1) @ (log_rates - jax.nn.logsumexp(logits, axis=1))
+        return jnp.sum(jnp.exp(log_rates)) - by_x - jnp.sum(counts * logits)
+
+    def fisher(self, latent: jax.Array, rows: jax.Array) -> jax.Array:
+        """The metric of `likelihood`, Σ λ ∇log λ ∇log λᵀ over the cells' rates λ.
+
+        A bin of x depends on ξ through a few parameters of its own. Summing over y in those is
+        several times cheaper than the Jacobian of every cell.
+        """
+        (log_marginal, parameters), linear = jax.linearize(self._rows, latent)
+        of_marginal, of_parameters = jax.vmap(linear, out_axes=-1)(jnp.eye(self.size))
+        log_conditional, local = jax.linearize(
+            lambda each: jax.nn.log_softmax(self._logits(each), axis=1), parameters
+        )
+        units = jnp.eye(parameters.shape[1])[:, None, :] * jnp.ones_like(parameters)
+        scores = jax.vmap(local, out_axes=1)(units)  # (x, parameter, y)
+        rates = rows * jnp.exp(log_marginal[:, None] + log_conditional)
+        by_x = (scores * rates[:, None, :]) @ scores.mT
+        conditional = jnp.tensordot(of_parameters, by_x @ of_parameters, axes=[(0, 1), (0, 1)])
+        return conditional + (of_marginal.T * jnp.sum(rates, axis=1)) @ of_marginal
+
+    def starts(self, counts: np.ndarray) -> Array:
+        """Rival first guesses, one to a row.
+
+        Where one cause has several effects, ŝ may follow any branch or run between them. So the
+        MCM also starts from a flat ŝ, and from noise that is skewed either way.
+        """
+        first = self.start(counts)
+        if self.order == 0:
+            return first[None]
+        flat, left, right = first.copy(), first.copy(), first.copy()
+        flat[self.fields.slices["s"]] = 0
+        y = midpoints(self.bins)
+        variance = np.cov(y, aweights=counts.sum(axis=0), ddof=0) + (_MIN_SCALE / self.bins) ** 2
+        flat[_SCALE] = _latent_scale(float(variance))
+        skew = self.fields.slices["g"].start + _SKEW_MODE
+        left[skew], right[skew] = -_SKEW, _SKEW
+        return np.stack([first, flat, left, right])
 
     def start(self, counts: np.ndarray) -> Array:
         """A first guess: ridge regressions for the marginals and ŝ, under the median spectra."""
@@ -127,7 +168,7 @@ class Model(jft.Model):
         centre = rows @ means / rows.sum()
         curve = centre + regress("s", means - centre, rows / variance_about(means))
         latent[_CENTRE] = (centre - 0.5) / _LEVEL_DEVIATION
-        latent[_SCALE] = np.log(np.sqrt(variance_about(curve)) / _SCALE_MEDIAN) / _SCALE_SPREAD
+        latent[_SCALE] = _latent_scale(variance_about(curve))
         return latent
 
     def _along_x(self, coefficients: Coefficients) -> Coefficients:
@@ -141,16 +182,25 @@ class Model(jft.Model):
         scale = _SCALE_MEDIAN * jnp.exp(_SCALE_SPREAD * latent[_SCALE] + varying)
         return mean, jnp.sqrt(scale**2 + (_MIN_SCALE / self.bins) ** 2)
 
-    def _log_conditional(
-        self, latent: jax.Array, fields: dict[str, jax.Array], y: Array
-    ) -> jax.Array:
+    def _rows(self, latent: jax.Array) -> tuple[jax.Array, jax.Array]:
+        """For each bin of x, the log of its share of the rows and the parameters of p(y | x)."""
+        fields = self.fields(latent)
+        r = self._along_x(fields["r"])
+        log_marginal = jax.nn.log_softmax(r) + _LEVEL_DEVIATION * latent[_TOTAL]
         g = self._probe_basis[:, : len(fields["g"])] @ fields["g"]
         h = self._along_x(fields["h"]) @ self._probe_basis[:, : fields["h"].shape[1]].T
         flexible = g + h - jnp.log(jnp.mean(jnp.exp(h), axis=0))
         if self.order == 0:
-            return flexible
+            return log_marginal, flexible
         mean, scale = self._mean_and_scale(latent, fields)
-        return moments.log_density(flexible, mean, scale, y, standardised=self.order == 2)
+        return log_marginal, moments.parameters(flexible, mean, scale, standardised=self.order == 2)
+
+    def _logits(self, parameters: jax.Array) -> jax.Array:
+        return moments.log_density(parameters, midpoints(self.bins)) if self.order else parameters
+
+
+def _latent_scale(variance: float) -> float:
+    return np.log(np.sqrt(variance) / _SCALE_MEDIAN) / _SCALE_SPREAD
 
 
 @cache

@@ -32,12 +32,13 @@ _CHEBYSHEV = [np.pad(cheb2poly(np.eye(k + 1)[k]), (0, TERMS - k)) for k in range
 _TO_POWERS = np.sqrt(2) * BASIS @ _CHEBYSHEV / len(_NODES)  # and to that series as a polynomial
 
 
-def log_density(
-    flexible: jax.Array, mean: jax.Array, scale: jax.Array, y: Array, *, standardised: bool
+def parameters(
+    flexible: jax.Array, mean: jax.Array, scale: jax.Array, *, standardised: bool
 ) -> jax.Array:
-    """log p(y | x), shape (x, y), with the given `mean` ŝ and `scale` (w or σ̂) for each x.
+    """For each x, the offset and the slope of y′ in y, then the polynomial of `log_density`.
 
-    `flexible` is the unnormalised log of equation 5 less the mean of g, shape (x, nodes).
+    `flexible` is the unnormalised log of equation 5 less the mean of g, shape (x, nodes). Each x
+    has its `mean` ŝ and its `scale`, w or σ̂.
     """
     weights = jnp.exp(flexible @ _SMOOTH + _LOG_WEIGHTS)
     mass, first, second = (weights @ np.vander(_PROBES, 3, increasing=True)).T
@@ -45,10 +46,15 @@ def log_density(
     stretch = 1 / scale  # dy′ / dy
     if standardised:
         stretch *= jnp.sqrt(second / mass - centre**2 + _MIN_DEVIATION**2)
-    probes = centre[:, None] + stretch[:, None] * (y - mean[:, None])
+    polynomial = (flexible @ _TO_POWERS).at[:, 0].add(jnp.log(stretch / mass))
+    return jnp.column_stack([centre - stretch * mean, stretch, polynomial])
+
+
+def log_density(parameters: jax.Array, y: Array) -> jax.Array:
+    """log p(y | x), shape (x, y)."""
+    probes = parameters[:, :1] + parameters[:, 1:2] * y
     radii = jnp.sqrt(probes**2 + _KNEE**2)
-    series = polynomials(flexible @ _TO_POWERS, probes / radii)
-    return series - _KNEE * radii + jnp.log(stretch / mass)[:, None]
+    return polynomials(parameters[:, 2:], probes / radii) - _KNEE * radii
 
 
 @jax.custom_jvp

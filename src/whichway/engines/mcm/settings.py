@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from whichway.errors import InputError, unknown_name
 
-ROUTES = ("dense", "nifty")
+ROUTES = ("dense", "geovi", "nifty")
 _LEAST = {"bins": 12, "rounds": 1, "samples": 4}  # h has 6 modes along x, and each needs 2 bins
 
 
@@ -12,7 +12,7 @@ _LEAST = {"bins": 12, "rounds": 1, "samples": 4}  # h has 6 modes along x, and e
 class Settings:
     route: str = "dense"
     bins: int = 64  # along each axis
-    rounds: int = 30  # of geoVI; the dense route stops when the fit has settled
+    rounds: int = 30  # of the search; `dense` and `geovi` stop when the fit has settled
     samples: int = 64  # fresh ones for the ELBO, rounded up to a multiple of 8
 
     def __post_init__(self) -> None:

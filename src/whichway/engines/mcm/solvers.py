@@ -75,7 +75,7 @@ class _Bfgs(NamedTuple):
     gradient: jax.Array
     inverse: jax.Array
     length: jax.Array
-    gain: jax.Array
+    first: jax.Array
     calls: jax.Array
 
 
@@ -85,8 +85,8 @@ def minimise(
     *,
     tolerance: float,
     max_calls: jax.Array | int,
-) -> tuple[jax.Array, jax.Array]:
-    """BFGS with backtracking, from 0. Returns the point and how far the value fell.
+) -> tuple[jax.Array, jax.Array, jax.Array]:
+    """BFGS with backtracking, from 0. Returns the point, and the first and last values.
 
     Stops when the squared gradient is below `tolerance`.
     """
@@ -115,7 +115,7 @@ def minimise(
             gradient,
             inverse=state.inverse + jnp.outer(half, step) + jnp.outer(step, half),
             length=jnp.where(accepted, jnp.minimum(2 * state.length, 1), shorter * state.length),
-            gain=state.gain - jnp.where(accepted & (state.calls > 0), rise, 0.0),
+            first=jnp.where(state.calls == 0, value, state.first),
             calls=state.calls + 1,
         )
 
@@ -124,7 +124,7 @@ def minimise(
         zero, jnp.array(jnp.inf), zero, jnp.eye(size), jnp.ones(()), jnp.zeros(()), jnp.array(0)
     )
     end = jax.lax.while_loop(unfinished, advance, start)
-    return end.point, end.gain
+    return end.point, end.first, end.value
 
 
 def _square(vector: jax.Array) -> jax.Array:

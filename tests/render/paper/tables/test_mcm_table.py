@@ -3,10 +3,10 @@ from whichway.render.paper.tables.mcm import mcm_table
 
 def test_each_pair_has_one_outcome(scored, study_of):
     verdicts = ["x->y", "y->x", "undecided", "x->y", "x->y"]
-    notes = ["", "", "The fit of x->y did not converge.", "", ""]
+    converged = [True, True, False, True, None]
     study = study_of(
         scored("ls", "gplvm", [1, 1]),
-        scored("ls", "mcm2", [5, 4, 1, -2, 9], verdict=verdicts, failed=[5], notes=notes),
+        scored("ls", "mcm2", [5, 4, 1, -2, 9], verdict=verdicts, failed=[5], converged=converged),
         scored("ce-tueb", "gplvm", [1]),
         not_run={"bci-default": "No files."},
     )

@@ -7,7 +7,6 @@ import pandas as pd
 from whichway.evaluation.margins import with_margins
 from whichway.evaluation.metrics import auc, bootstrap
 from whichway.evaluation.study import StudyScores
-from whichway.methods.contract import NOT_CONVERGED
 from whichway.render.paper.catalogue import TABLES
 from whichway.render.paper.notes import NOT_ASKED, dataset_label, in_order, method_label, notes_on
 from whichway.render.paper.tables.cells import BOOTSTRAP_NOTE, cell, counts, per_cent
@@ -55,7 +54,7 @@ def _record(study: StudyScores, dataset: str, method: str, rows: pd.DataFrame) -
         "right": int((agreement > 0).sum()),
         "undecided": int(agreement.isna().sum()),
         "wrong": int((agreement < 0).sum()),
-        "not_converged": int(fitted["notes"].str.contains(NOT_CONVERGED).sum()),
+        "not_converged": int(fitted["converged"].eq(False).sum()),
         **per_cent("auc", bootstrap(auc, rows["margin"]) if len(rows) else None),
         "note": "" if len(rows) else study.not_run.get(dataset, NOT_ASKED),
     }
