@@ -18,6 +18,11 @@ include: "workflow/rules/studies.smk"
 include: "workflow/rules/training.smk"
 
 
+if "graph" not in plan.studies:  # a researcher's own study of that name keeps it
+
+    include: "workflow/rules/graph.smk"
+
+
 rule all:
     default_target: True
     input:

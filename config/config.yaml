@@ -224,3 +224,18 @@ studies:
       - {datasets: [ce-tueb], methods: [auto]}
     tables: []
     figures: [reliability]
+
+# The `graph` target, whose tables are whole and not pairs.
+graph:
+  generated:
+    curved: {kind: curved}
+    curved-30: {kind: curved, columns: 30}
+    recorded: {kind: recorded}
+    mixed: {kind: mixed, tables: 10}
+    interactions: {kind: interactions}
+    measurement-error: {kind: measurement-error}
+    hidden-causes: {kind: hidden-causes, tables: 10}
+    linear-gaussian: {kind: linear-gaussian}
+    independent: {kind: independent}
+    recorded-6: {kind: recorded, columns: 6, resamples: 10}
+  real: [abalone, algerian-forest-fires, auto-mpg, wine-quality, yacht-hydrodynamics]

@@ -78,3 +78,27 @@ properties:
         job_minutes: *positive
         tables: {type: array, items: *name, default: [table1, accuracy]}
         figures: {type: array, items: *name, default: [roc]}
+
+  graph:
+    type: object
+    additionalProperties: false
+    properties:
+      generated:
+        type: object
+        propertyNames: *name
+        additionalProperties:
+          type: [object, "null"]
+          additionalProperties: false
+          required: [kind]
+          properties:
+            kind:
+              enum:
+                [curved, recorded, mixed, interactions, measurement-error, hidden-causes, linear-gaussian, independent]
+            tables: *count
+            columns: {type: integer, minimum: 2, maximum: 100}
+            rows: {type: integer, minimum: 100, maximum: 20000}
+            resamples: {type: integer, minimum: 0}
+      real:
+        type: array
+        uniqueItems: true
+        items: {enum: [abalone, algerian-forest-fires, auto-mpg, wine-quality, yacht-hydrodynamics]}

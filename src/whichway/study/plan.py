@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from whichway.datasets.fetch import Source, offline_absence, read_digests
+from whichway.datasets.tables.real import TABLES as REAL_TABLES
 from whichway.errors import InputError, unknown_name
 from whichway.methods.registry import NAMES
 from whichway.run.recipe import Recipe, make_recipe
@@ -47,7 +48,7 @@ class Plan:
             for name in self.datasets
             for part in ("download", "weights")
             if (source := self.source(name, part))
-        }
+        } | {source.folder: source for source in REAL_TABLES.values()}
         self._methods = [*NAMES, *(n for n, entry in config["methods"].items() if "file" in entry)]
         self._check_methods(config["methods"])
         self.studies = {name: self._study(name, entry) for name, entry in config["studies"].items()}

@@ -141,3 +141,16 @@ def test_a_graph_needs_no_heavy_package():
         "print({'jax', 'causallearn', 'snakemake', 'matplotlib', 'sklearn'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+def test_repeated_rows_count_once_but_rows_equal_by_chance_all_count(diamond):
+    unrelated = pd.DataFrame(np.random.default_rng(5).normal(size=(40, 3)))
+    found = whichway.graph(unrelated.sample(400, replace=True, random_state=0))
+    assert found.edges.empty and "copies of 40" in str(found.notes)
+    assert "from 300 rows" in str(whichway.graph(diamond.round()))
+
+
+def test_unrelated_series_are_pointed_out_but_a_sorted_file_is_not(diamond):
+    walks = pd.DataFrame(np.random.default_rng(6).normal(size=(200, 2)).cumsum(axis=0))
+    assert "could explain the edges between" in str(whichway.graph(walks).notes)
+    assert whichway.graph(diamond.sort_values("a")).notes == whichway.graph(diamond).notes

@@ -72,6 +72,12 @@ def test_a_cause_may_act_on_the_spread_or_through_a_product():
     assert gain(np.tanh(X) * np.tanh(Z) + NOISE / 4, X, Z) > 800
 
 
+def test_a_curve_may_have_many_turns():
+    cause = stats.norm.cdf(X)
+    effect = np.sin(35 * cause) + 0.3 * NOISE
+    assert gain(effect, cause) > 3 * gain(cause, effect) and gain(effect, cause) > 0.7 * len(X)
+
+
 def test_the_screen_ranks_what_the_parents_leave_unexplained():
     candidates, effect = bases(X, X + 0.01 * np.roll(Z, 1), Z, np.roll(X, 1)), X + Z**2 + NOISE
     residuals = Target(Column("", effect)).fit(candidates[:1]).residuals

@@ -3,20 +3,33 @@ from itertools import combinations, permutations
 import networkx as nx
 import numpy as np
 import pytest
+from scipy.special import expit
 
 from whichway.data.column import Column
-from whichway.datasets.tables.simulate import simulate
+from whichway.methods.graph.canonical import canonical
 from whichway.methods.graph.equivalence import reversible_edges
 from whichway.methods.graph.scores import Scores, bits
 from whichway.methods.graph.search import Constraints, Search
 
 
-@pytest.mark.parametrize("seed", range(3))
+def clinic(seed):
+    """Its directions are weak, so moving one column at a time ends in a local optimum."""
+    rng, rows = np.random.default_rng(seed), 1000
+    age, male = rng.integers(18, 80, rows), rng.choice([0, 1], rows)
+    height = 165 + 13 * male + 7 * rng.normal(size=rows)
+    weight = (height / 100) ** 2 * np.exp(3.1 + 0.002 * age + 0.14 * rng.normal(size=rows))
+    smokes = rng.random(rows) < expit(0.4 - 0.02 * age + 0.6 * male)
+    pressure = 100 + 0.5 * age + 0.3 * weight + 8 * smokes + 11 * rng.normal(size=rows)
+    stroke = rng.random(rows) < expit(-9 + 0.05 * pressure + smokes)
+    return [age, male, height.round(), weight.round(1), smokes, pressure.round(), stroke]
+
+
+@pytest.mark.parametrize("seed", [5, 10])
 def test_the_search_finds_the_best_of_all_orders(seed):
-    frame = simulate("curved", 5, 300, seed)[0]
-    search = Search(Scores([Column(n, frame[n].to_numpy()) for n in frame]), Constraints.none(5))
-    best = max(search.total(list(order)) for order in permutations(range(5)))
-    assert search.total(search.best_order()) == pytest.approx(best, abs=0.01)
+    columns = canonical([Column("", 1.0 * values) for values in clinic(seed)])
+    search = Search(Scores(columns), Constraints.none(7))
+    best = max(search.total(list(order)) for order in permutations(range(7)))
+    assert search.total(search.best_orders()[0]) == pytest.approx(best, abs=0.01)
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -15,6 +15,7 @@ from whichway.data.table.frame import from_frame
 from whichway.data.table.table import Table
 from whichway.errors import InputError
 from whichway.methods.graph.discover import Edge, discover
+from whichway.methods.graph.rows import notes_on_series
 from whichway.render.result.graph.text import ASSUMPTIONS
 from whichway.run.subsamples import support
 
@@ -74,12 +75,13 @@ def graph_of(
     knowledge, on_knowledge = stated.about(names)
 
     found, on_search = discover(columns, knowledge)
+    on_rows = notes_on_series(found, {name: table.find(name).as_column() for name in names})
     edges = pd.DataFrame(found, columns=Edge._fields).assign(support=float("nan"))
     if resamples and found:
         edges["support"] = support(found, columns, knowledge, resamples=int(resamples), seed=seed)
     return Graph(
         edges=edges.astype({"directed": bool, "score": float}),
-        notes=[*on_columns, *on_knowledge, *on_search, ASSUMPTIONS],
+        notes=[*on_columns, *on_knowledge, *on_search, *on_rows, ASSUMPTIONS],
         _columns=(*names,),
         _rows=rows,
     )

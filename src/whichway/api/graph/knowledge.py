@@ -9,9 +9,9 @@ import networkx as nx
 from whichway.data.table.table import Table
 from whichway.errors import InputError, listed, unknown_name
 from whichway.methods.graph.knowledge import Knowledge, Link, Skeleton
+from whichway.methods.graph.peers import as_digraph
 
 Naming = Callable[[Any], str]
-_TAIL, _HEAD = -1, 1  # the marks at the ends of an edge, in causal-learn's matrix
 
 
 @dataclass(frozen=True)
@@ -140,12 +140,7 @@ def _from_causal_learn(result: Any) -> nx.DiGraph:
             "the skeleton must be a networkx graph or the result of causal-learn's PC, "
             f"not {type(result).__name__}"
         )
-    names, marks = found.get_node_names(), found.graph
-    graph = nx.empty_graph(names, nx.DiGraph)
-    for a, b in zip(*marks.nonzero(), strict=True):
-        if (marks[a, b], marks[b, a]) != (_HEAD, _TAIL):
-            graph.add_edge(names[a], names[b])
-    return graph
+    return as_digraph(found)
 
 
 def _by_position(nodes: list[Any], table: Table) -> dict[Any, str]:

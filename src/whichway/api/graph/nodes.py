@@ -10,8 +10,9 @@ from whichway.data.column import Column
 from whichway.data.pair import MIN_ROWS
 from whichway.data.table.table import Table
 from whichway.errors import InputError, listed
-from whichway.methods.graph.canonical import canonical
+from whichway.methods.graph.rows import each_row_once, take_rows
 from whichway.methods.graph.usable import fault, usable
+from whichway.methods.series.warning import REPEATED
 
 MAX_COLUMNS = 100
 
@@ -29,13 +30,11 @@ def nodes_of(
     reasons |= unusable
     _check_width(len(columns), table)
     on_values = _on_values(columns)
-    if columns and (rows := len(columns[0].values)) > MAX_ROWS:
-        columns = _sample(columns, seed)
-        reasons |= {c.name: f"in the sample of rows, {why}" for c in columns if (why := fault(c))}
+    if len(columns) > 1:
+        columns, on_rows = _rows_to_use(columns, seed)
+        on_values += on_rows
+        reasons |= {c.name: f"in the rows used, {why}" for c in columns if (why := fault(c))}
         columns = [column for column in columns if column.name not in reasons]
-        on_values.append(
-            f"A random sample of {MAX_ROWS:,} of the {rows:,} rows was used (seed {seed})."
-        )
 
     left_out = [(c.name, reasons[c.name]) for c in table.columns if c.name in reasons]
     for name, reason in left_out:
@@ -93,8 +92,18 @@ def _on_values(columns: list[Column]) -> list[str]:
     return notes
 
 
-def _sample(columns: list[Column], seed: int) -> list[Column]:
-    """Drawn from the canonical form, so that the order of the rows does not choose it."""
-    rows = np.random.default_rng(seed).choice(len(columns[0].values), MAX_ROWS, replace=False)
-    sampled = {column.name: column.take(rows) for column in canonical(columns)}
-    return [sampled[column.name] for column in columns]
+def _rows_to_use(columns: list[Column], seed: int) -> tuple[list[Column], list[str]]:
+    given, notes = len(columns[0].values), []
+    columns = each_row_once(columns)
+    if (rows := len(columns[0].values)) < given:
+        notes.append(
+            f"{REPEATED}: the {given:,} rows are copies of {rows:,}, which count once each."
+        )
+    if rows > MAX_ROWS:
+        columns = take_rows(
+            columns, np.random.default_rng(seed).choice(rows, MAX_ROWS, replace=False)
+        )
+        notes.append(
+            f"A random sample of {MAX_ROWS:,} of the {rows:,} rows was used (seed {seed})."
+        )
+    return columns, notes

@@ -15,7 +15,6 @@ from scipy.special import expit
 
 from whichway.data.column import Array
 
-VERSION = 1
 KINDS = (
     *("curved", "recorded", "mixed", "interactions", "measurement-error", "hidden-causes"),
     *("linear-gaussian", "independent"),

@@ -3,14 +3,18 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import ndtri
 
 from whichway.data.column import Array, Column
+from whichway.data.ties import ranks
 
 _COSINES = 10
 _DECAY = 1.5  # the prior amplitude of the k-th cosine is k to the minus this
 _BENDS = 9  # directions of a curve that are kept; the prior leaves the rest next to nothing
 _NEGLIGIBLE = 1e-5  # an amplitude of rounding error: a rating spans only a few directions
+_FAINT = 0.1  # a ripple of less amplitude lives on a few outlying rows
+_RIPPLES = 24  # further cosines, for a curve with many turns or a sharp one
 SMOOTH = 3  # this many leading directions shape the spread, and the products of two parents
 
 
@@ -22,57 +26,61 @@ class Basis:
     prior: Array  # [K], the variance of each weight, up to a learnt factor for each group
     lines: int  # 1 if the first feature is the column itself, which is then a group of its own
     smooth: Array  # [SMOOTH, N], bounded features, padded with zeros
+    ripples: NDArray[np.float32]  # [R, N], the finer features that most terms do without
 
     def take(self, rows: np.ndarray) -> "Basis":
         features, smooth = _centred(self.features[:, rows]), _centred(self.smooth[:, rows])
-        return Basis(features, self.prior, self.lines, smooth)
+        return Basis(features, self.prior, self.lines, smooth, self.ripples[:, rows])
 
 
 def basis_of(column: Column) -> Basis:
     seen = ~np.isnan(column.values)
     values = column.values[seen]
+    ripples = np.empty((0, len(values)))
     if column.kind == "nominal":
         features, _ = _directions(np.equal.outer(np.unique(values), values).astype(float))
         prior, lines, smooth = np.ones(len(features)), 0, features
     else:
         line = (values - values.mean()) / values.std()
         scores = normal_scores(values)
+        position = _position(line, scores)
         orders = np.arange(1, _COSINES + 1)[:, None]
-        cosines = np.cos(np.pi * orders * _position(line, scores))
+        cosines = np.cos(np.pi * orders * position)
         curves = np.vstack([cosines / orders**_DECAY, scores, scores**2 / 4])
         bends, sizes = _directions(curves - np.outer(curves @ line / len(line), line))
         bends, sizes = bends[:_BENDS], sizes[:_BENDS]
         features, lines = np.vstack([line, bends]), 1
         prior = np.r_[1.0, sizes**2 / (sizes**2).sum()]
         smooth, _ = _directions(cosines[:SMOOTH] / orders[:SMOOTH] ** 2)
-    padded = np.zeros((len(features) + SMOOTH, len(seen)))
-    padded[: len(features) + min(SMOOTH, len(smooth)), seen] = np.vstack(
-        [features, smooth[:SMOOTH]]
-    )
-    return Basis(padded[:-SMOOTH], prior, lines, padded[-SMOOTH:])
+        if len(np.unique(values)) > len(features) + 1:
+            ripples = np.cos(np.pi * np.arange(_BENDS, _BENDS + _RIPPLES)[:, None] * position)
+            ripples, _ = _directions(ripples - ripples @ features.T @ features / len(line), _FAINT)
+    smooth = np.pad(smooth, ((0, SMOOTH), (0, 0)))[:SMOOTH]
+    features, smooth, ripples = (_on_all_rows(each, seen) for each in (features, smooth, ripples))
+    return Basis(features, prior, lines, smooth, ripples.astype(np.float32))
+
+
+def _on_all_rows(features: Array, seen: np.ndarray) -> Array:
+    padded = np.zeros((len(features), len(seen)))
+    padded[:, seen] = features
+    return padded
 
 
 def normal_scores(values: Array) -> Array:
-    return ndtri(_quantiles(values))
-
-
-def _quantiles(values: Array) -> Array:
-    """Mid-ranks in (0, 1). Importing scipy.stats for them would take longer than a small graph."""
-    _, level, counts = np.unique(values, return_inverse=True, return_counts=True)
-    return (np.cumsum(counts) - counts / 2)[level] / len(values)
+    return ndtri(ranks(values))
 
 
 def _position(line: Array, scores: Array) -> Array:
     """Each row's place in [0, 1]. Ranks alone blur the tails, and values alone a dense middle."""
-    scales = _quantiles(line), scores, np.clip(line, -3, 3)
+    scales = ranks(line), scores, np.clip(line, -3, 3)
     return np.mean([(each - each.min()) / np.ptp(each) for each in scales], axis=0)
 
 
-def _directions(features: Array) -> tuple[Array, Array]:
+def _directions(features: Array, least: float = _NEGLIGIBLE) -> tuple[Array, Array]:
     """The principal directions of the features, and the amplitude of each."""
     root = np.sqrt(features.shape[1])
     _, sizes, directions = np.linalg.svd(_centred(features) / root, full_matrices=False)
-    kept = sizes > _NEGLIGIBLE
+    kept = sizes > least
     return directions[kept] * root, sizes[kept]
 
 

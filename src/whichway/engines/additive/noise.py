@@ -39,12 +39,12 @@ def shape_gain(values: Array) -> float:
     return max(0.0, (gains - grid.costs).max())
 
 
-def noise_gain(residuals: Array, smooth: Array) -> tuple[float, Array]:
+def noise_gain(residuals: Array, smooth: Array, constant: float) -> tuple[float, Array]:
     """The gain of the better noise model, and the residuals divided by its spread.
 
-    `smooth` is [K, N]: the log spread is a sum of these features.
+    `smooth` is [K, N]: the log spread is a sum of these features. `constant` is the shape's
+    gain under a constant spread.
     """
-    constant = shape_gain(residuals)
     excess = _excess(residuals)
     dispersion = excess @ excess / len(excess) + 1e-9
     slope = smooth @ excess

@@ -1,21 +1,33 @@
-"""How firmly the data hold an edge's direction: the graph's lead over its best rival without it."""
+"""Which edges keep their direction: those for which the graph clearly beats every rival."""
 
 from collections.abc import Iterator, Sequence
-from math import inf
 
+import numpy as np
+
+from whichway.data.pair import MIN_ROWS
+from whichway.engines.additive.term import FEW_LEVELS
 from whichway.methods.graph.scores import Scores, bits, members
 from whichway.methods.graph.search import Order, Search, edges_of
 
+_LEAD = 4.0  # nats; chance gives a linear Gaussian edge as much about one time in twenty
+# More nats for each row, if the rival needs no extra edge. The lead then rests on the shapes of
+# curves and noise alone, which are never quite right for real data. A cause with few levels is
+# exempt where its effect has many, since small leads for it held up on real pairs.
+_SHAPE_LEAD = 0.01
 
-def leads(search: Search, order: Order) -> dict[tuple[int, int], float]:
-    """For each edge, in nats. It is infinite where the user's knowledge rules out the reverse."""
-    parents = search.parents(order)
-    found = dict.fromkeys(edges_of(parents), inf)
-    for rival in _rivals(search, order, parents):
-        lead = _lead(search.scores, parents, rival)
-        for cause, effect in found:
-            if rival[cause] >> effect & 1:
-                found[cause, effect] = min(found[cause, effect], lead)
+
+def open_edges(search: Search, orders: Sequence[Order]) -> set[tuple[int, int]]:
+    """The edges of the first order that some permitted graph reverses at little cost."""
+    scores, parents = search.scores, search.parents(orders[0])
+    edges, found = edges_of(parents), set()
+    coarse = [len(np.unique(column.values)) <= FEW_LEVELS for column in scores.columns]
+    for rival in (*_rivals(search, orders[0], parents), *map(search.parents, orders[1:])):
+        lead, rows = _lead(scores, parents, rival)
+        larger = sum(own.bit_count() for own in rival) > len(edges)
+        for cause, effect in edges:
+            exempt = larger or coarse[cause] and not coarse[effect]
+            if rival[cause] >> effect & 1 and lead <= _LEAD + (0 if exempt else _SHAPE_LEAD * rows):
+                found.add((cause, effect))
     return found
 
 
@@ -32,14 +44,19 @@ def _rivals(search: Search, order: Order, parents: list[int]) -> Iterator[list[i
             yield twin[0]
 
 
-def _lead(scores: Scores, parents: Sequence[int], rival: Sequence[int]) -> float:
+def _lead(scores: Scores, parents: Sequence[int], rival: Sequence[int]) -> tuple[float, int]:
+    """In nats, and the number of rows on which the two graphs could be compared."""
     changed = [at for at, own in enumerate(parents) if own != rival[at]]
-    if all(any(scores.exact(at, each[at]) for at in changed) for each in (parents, rival)):
-        return 0.0  # a formula that can be solved either way: only rounding error would decide
     among = bits(each for at in changed for each in (at, *members(parents[at] | rival[at])))
-    return sum(
+    rows = len(scores.complete(among))
+    # A formula can be solved either way, and then only rounding error would decide.
+    exact = all(any(scores.exact(at, graph[at]) for at in changed) for graph in (parents, rival))
+    if exact or rows < MIN_ROWS:
+        return 0.0, rows
+    lead = sum(
         scores.gain(at, parents[at], among)
         - scores.gain(at, rival[at], among)
         - scores.edge_cost * (parents[at].bit_count() - rival[at].bit_count())
         for at in changed
     )
+    return lead, rows

@@ -7,13 +7,11 @@ from threadpoolctl import threadpool_limits
 
 from whichway.data.column import Column
 from whichway.methods.graph.canonical import canonical
-from whichway.methods.graph.directions import leads
+from whichway.methods.graph.directions import open_edges
 from whichway.methods.graph.knowledge import Knowledge, Link
 from whichway.methods.graph.notes import notes_on
 from whichway.methods.graph.scores import Scores
-from whichway.methods.graph.search import Order, Search, edges_of
-
-LEAD = 4.0  # nats over the best graph with the reverse edge; below it, an edge is left open
+from whichway.methods.graph.search import Search, edges_of
 
 
 class Edge(NamedTuple):
@@ -26,11 +24,12 @@ class Edge(NamedTuple):
 def discover(columns: Sequence[Column], knowledge: Knowledge) -> tuple[list[Edge], list[str]]:
     """The edges, strongest first, and notes on what the search could not settle."""
     with threadpool_limits(1):  # the matrices are too small for threads to pay
-        search, order, names = _searched(columns, knowledge)
-        parents, scores = search.parents(order), search.scores
+        search, names = _search(columns, knowledge)
+        orders = search.best_orders()
+        parents, undecided = search.parents(orders[0]), open_edges(search, orders)
         edges = [
-            Edge(names[a], names[b], bool(lead > LEAD), scores.worth(b, parents[b], a))
-            for (a, b), lead in leads(search, order).items()
+            Edge(names[a], names[b], (a, b) not in undecided, search.scores.worth(b, parents[b], a))
+            for a, b in edges_of(parents)
         ]
         return sorted(edges, key=lambda edge: -edge.score), notes_on(search, parents)
 
@@ -38,12 +37,11 @@ def discover(columns: Sequence[Column], knowledge: Knowledge) -> tuple[list[Edge
 def best_links(columns: Sequence[Column], knowledge: Knowledge) -> list[Link]:
     """The edges in the direction of the best order, without asking how firm that is."""
     with threadpool_limits(1):
-        search, order, names = _searched(columns, knowledge)
-        return [(names[a], names[b]) for a, b in edges_of(search.parents(order))]
+        search, names = _search(columns, knowledge)
+        return [(names[a], names[b]) for a, b in edges_of(search.parents(search.best_orders()[0]))]
 
 
-def _searched(columns: Sequence[Column], knowledge: Knowledge) -> tuple[Search, Order, list[str]]:
+def _search(columns: Sequence[Column], knowledge: Knowledge) -> tuple[Search, list[str]]:
     columns = canonical(columns)
     names = [column.name for column in columns]
-    search = Search(Scores(columns), knowledge.constraints(names))
-    return search, search.best_order(), names
+    return Search(Scores(columns), knowledge.constraints(names)), names

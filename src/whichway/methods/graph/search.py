@@ -3,11 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
+from heapq import heappop, heappush
 
 from whichway.methods.graph.equivalence import equivalent, order_of
 from whichway.methods.graph.scores import Scores, bits, members
 
 MAX_PARENTS = 10
+_SETBACK = 15.0  # nats, about two needless edges: graphs further behind are not searched
+_PATIENCE = 20  # graphs that are searched without a gain
 _GAIN = 1e-3  # nats; a smaller improvement is rounding error
 
 Order = list[int]
@@ -33,23 +36,28 @@ class Search:
         self._choice = cache(self._choose)
         self._pruned = cache(self._prune)
 
-    def best_order(self) -> Order:
-        """Move each column to its best place, then turn single edges round, until nothing gains."""
-        order = sorted(range(self.size), key=lambda at: self.constraints.earlier[at].bit_count())
-        total = self.total(order)
-        while True:
-            before = total
-            for column in list(order):
-                order = self._moved(order, column)
-            total = self.total(order)
-            if total > before + _GAIN:
-                continue
+    def best_orders(self) -> list[Order]:
+        """The best order, and after it the runners-up whose neighbours were searched too.
+
+        Weak directions make many local optima. So the search turns single edges round in the best
+        graphs so far, even at a small loss, and starts afresh from any graph that gains.
+        """
+        earlier = self.constraints.earlier
+        best = self._settled(sorted(range(self.size), key=lambda at: earlier[at].bit_count()))
+        top, idle, searched = self.total(best), 0, []
+        queue, seen = [(-top, best)], {tuple(self.parents(best))}
+        while queue and idle < _PATIENCE and -queue[0][0] > top - _SETBACK:
+            searched.append(order := heappop(queue)[1])
+            idle += 1
             for cause, effect in edges_of(self.parents(order)):
                 for other in self.reversals(order, cause, effect):
-                    if (score := self.total(other)) > total + _GAIN:
-                        order, total = other, score
-            if total <= before + _GAIN:
-                return order
+                    if self.total(other) > top + _GAIN:
+                        best = other = self._settled(other)
+                        top, idle = self.total(best), 0
+                    if (graph := tuple(self.parents(other))) not in seen:
+                        seen.add(graph)
+                        heappush(queue, (-self.total(other), other))
+        return [best, *(order for order in searched if self.total(order) > top - _SETBACK)]
 
     def parents(self, order: Order) -> list[int]:
         found, before = [0] * self.size, 0
@@ -106,6 +114,15 @@ class Search:
             return None
         other = order_of([a | b for a, b in zip(rival, known.earlier, strict=True)], order)
         return (rival, other) if other else None
+
+    def _settled(self, order: Order) -> Order:
+        """Move each column to its best place, until none gains."""
+        while True:
+            before = self.total(order)
+            for column in list(order):
+                order = self._moved(order, column)
+            if self.total(order) <= before + _GAIN:
+                return order
 
     def _moved(self, order: Order, column: int) -> Order:
         """The order with `column` in its best place. One pass scores every place."""

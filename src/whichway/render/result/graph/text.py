@@ -12,7 +12,7 @@ from whichway.render.result.summary import printable
 ASSUMPTIONS = (
     "The graph assumes that the rows are independent, that there is no feedback, and that every "
     "common cause is in the table. A hidden common cause, or one measured with error, can put an "
-    "edge where there is none."
+    "edge where there is none. On real data many arrows are wrong, so treat each as a lead to test."
 )
 _WIDTH = 88
 

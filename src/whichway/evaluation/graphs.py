@@ -1,0 +1,69 @@
+"""A found graph against the true one, or against tiers."""
+
+from collections.abc import Mapping, Sequence
+
+import networkx as nx
+
+from whichway.methods.graph.discover import Edge
+from whichway.methods.graph.equivalence import reversible_edges
+from whichway.methods.graph.scores import bits
+
+FIRM = 0.9  # the support from which an edge is called firm
+
+
+def against_truth(edges: Sequence[Edge], truth: nx.DiGraph) -> dict[str, float]:
+    """An open edge on a true link counts half in F1, and as one mistake in the distance."""
+    linked = [edge for edge in edges if _joins(truth, edge)]
+    right = sum(edge.directed and truth.has_edge(edge.cause, edge.effect) for edge in linked)
+    undirected = sum(not edge.directed for edge in linked)
+    true, extra = truth.number_of_edges(), len(edges) - len(linked)
+    reversible = _reversible(truth)
+    return {
+        "edges": len(edges),
+        "true_edges": true,
+        "right": right,
+        "open": undirected,
+        "reversed": len(linked) - right - undirected,
+        "f1": _f1(right + undirected / 2, len(edges), true),
+        "skeleton_f1": _f1(len(linked), len(edges), true),
+        "shd": true - right + extra,
+        "reversible": reversible.number_of_edges(),
+        "reversible_directed": sum(edge.directed and _joins(reversible, edge) for edge in edges),
+    }
+
+
+def firm_edges(
+    edges: Sequence[Edge], support: Sequence[float], truth: nx.DiGraph
+) -> dict[str, float]:
+    """How many have firm support, and how many of those are true as shown."""
+    firm = [edge for edge, share in zip(edges, support, strict=True) if share >= FIRM]
+    true = [truth.has_edge(*edge[:2]) if edge.directed else _joins(truth, edge) for edge in firm]
+    return {"firm": len(firm), "firm_true": sum(true)}
+
+
+def against_tiers(edges: Sequence[Edge], tiers: Mapping[str, int]) -> dict[str, float]:
+    """Only an edge between two tiers can be judged."""
+    tiered = [edge for edge in edges if edge.cause in tiers and edge.effect in tiers]
+    across = [edge for edge in tiered if tiers[edge.cause] != tiers[edge.effect]]
+    rising = [tiers[edge.cause] < tiers[edge.effect] for edge in across if edge.directed]
+    return {
+        "edges": len(edges),
+        "right": sum(rising),
+        "open": len(across) - len(rising),
+        "reversed": len(rising) - sum(rising),
+    }
+
+
+def _f1(hits: float, found: int, true: int) -> float:
+    return 200 * hits / (found + true) if true else float("nan")
+
+
+def _joins(graph: nx.Graph, edge: Edge) -> bool:
+    return graph.has_edge(edge.cause, edge.effect) or graph.has_edge(edge.effect, edge.cause)
+
+
+def _reversible(truth: nx.DiGraph) -> nx.Graph:
+    """The edges that nothing could direct, were the table linear and normal."""
+    names = list(nx.topological_sort(truth))
+    parents = [bits(map(names.index, truth.predecessors(name))) for name in names]
+    return nx.relabel_nodes(reversible_edges(parents, range(len(names))), dict(enumerate(names)))

@@ -1,0 +1,55 @@
+"""causal-learn's PC, BOSS and DirectLiNGAM, at their defaults, which are linear."""
+
+import random
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import networkx as nx
+import numpy as np
+
+from whichway.data.column import Array, Column
+from whichway.methods.graph.discover import Edge
+
+_TAIL, _HEAD = -1, 1  # the marks at the ends of an edge, in causal-learn's matrix
+
+Peer = Callable[[Array, list[str]], nx.DiGraph]
+
+
+def peers() -> dict[str, Peer]:
+    """Loads causal-learn. Each peer gives a graph in which an open edge runs both ways."""
+    from causallearn.search.ConstraintBased.PC import pc
+    from causallearn.search.FCMBased.lingam import DirectLiNGAM
+    from causallearn.search.PermutationBased.BOSS import boss
+
+    def lingam(data: Array, names: list[str]) -> nx.DiGraph:
+        effects, causes = DirectLiNGAM().fit(data).adjacency_matrix_.nonzero()
+        return nx.DiGraph([(names[a], names[b]) for a, b in zip(causes, effects, strict=True)])
+
+    return {
+        "PC": lambda data, names: as_digraph(pc(data, show_progress=False, node_names=names).G),
+        "BOSS": lambda data, names: as_digraph(boss(data, verbose=False, node_names=names)),
+        "DirectLiNGAM": lingam,
+    }
+
+
+def edges_by(peer: Peer, columns: Sequence[Column]) -> list[Edge]:
+    """A peer takes only numbers, so it gets the complete rows, with categories as their codes."""
+    complete = ~np.isnan([column.values for column in columns]).any(axis=0)
+    data = np.column_stack([column.take(complete).standardised for column in columns])
+    random.seed(0)  # BOSS shuffles with the global generator
+    graph = peer(data, [column.name for column in columns])
+    return [
+        Edge(a, b, not graph.has_edge(b, a), np.nan)
+        for a, b in graph.edges
+        if a < b or not graph.has_edge(b, a)
+    ]
+
+
+def as_digraph(found: Any) -> nx.DiGraph:
+    """A graph of causal-learn's. An edge that is not a plain arrow runs both ways."""
+    names, marks = found.get_node_names(), found.graph
+    graph = nx.empty_graph(names, nx.DiGraph)
+    for a, b in zip(*marks.nonzero(), strict=True):
+        if (marks[a, b], marks[b, a]) != (_HEAD, _TAIL):
+            graph.add_edge(names[a], names[b])
+    return graph

@@ -1,0 +1,64 @@
+"""Rows that are not independent: copies, and series. Both make edges where there are none."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from whichway.data.column import Column
+from whichway.data.pair import MIN_ROWS, Pair
+from whichway.methods.graph.canonical import canonical
+from whichway.methods.graph.discover import Edge
+from whichway.methods.series.repeats import without_copies
+from whichway.methods.series.serial import find_serial
+from whichway.methods.series.warning import SERIAL
+
+_LEVEL = 0.01
+_EXAMPLES = 5
+
+
+def each_row_once(columns: Sequence[Column]) -> list[Column]:
+    """The columns as they are, unless more of their rows are equal than chance explains."""
+    plain = canonical(columns)
+    codes = sorted((np.unique(each.values, return_inverse=True)[1] for each in plain), key=np.max)
+    # The finest column and the rest of the row make a pair, whose copies are those of whole rows.
+    rest = np.unique(codes[:-1], axis=1, return_inverse=True)[1].ravel()
+    finest, others, numbers = (
+        Column("", 1.0 * each) for each in (codes[-1], rest, np.arange(len(rest)))
+    )
+    if (kept := without_copies(Pair((finest, others), (numbers,)))) is None:
+        return list(columns)
+    return take_rows(columns, kept.given[0].values.astype(int))
+
+
+def take_rows(columns: Sequence[Column], rows: np.ndarray) -> list[Column]:
+    """Rows of the canonical form, so that the order in which they came does not choose them."""
+    taken = {column.name: column.take(rows) for column in canonical(columns)}
+    return [taken[column.name] for column in columns]
+
+
+def notes_on_series(edges: Sequence[Edge], columns: Mapping[str, Column]) -> list[str]:
+    """`columns` are in the user's order of rows, which changes no edge but may put it in doubt."""
+    doubtful = []
+    for cause, effect, *_ in edges:
+        # A file that is sorted by some cause is harmless once that cause is taken into account.
+        causes = {a for a, b, *_ in edges if b in (cause, effect)} - {cause}
+        ends, given = [columns[cause], columns[effect]], [columns[name] for name in sorted(causes)]
+        if _in_doubt(ends) and _in_doubt(ends + given):
+            doubtful.append(f"{cause!r} and {effect!r}")
+    if not doubtful:
+        return []
+    more = f"; and {len(doubtful) - _EXAMPLES} more" if len(doubtful) > _EXAMPLES else ""
+    return [
+        f"{SERIAL}: neighbouring rows resemble each other, which alone could explain the edges "
+        f"between {'; '.join(doubtful[:_EXAMPLES])}{more}. If the rows are in time order or in "
+        "groups, give the time or the group as a column in the first tier."
+    ]
+
+
+def _in_doubt(columns: list[Column]) -> bool:
+    complete = ~np.isnan([column.values for column in columns]).any(axis=0)
+    x, y, *given = (column.take(complete) for column in columns)
+    if complete.sum() < MIN_ROWS:
+        return False
+    serial = find_serial(Pair((x, y), tuple(each for each in given if np.ptp(each.values))))
+    return serial is not None and serial.dependence_p > _LEVEL
