@@ -6,10 +6,12 @@ from whichway.datasets.labelled import LabelledPair
 from whichway.run.recipe import make_recipe
 from whichway.study.shard import Shard
 
+LAST = "len(x) if x.min() < y.min() else -len(x)"  # the effect is skewed to the right
+
 
 @pytest.fixture
 def make_shard(tmp_path, monkeypatch):
-    """A shard of four pairs, named for their 40 to 43 rows. `body` is a method's only code."""
+    """A shard of four pairs, named for their 40 to 43 rows. `body` starts a method's code."""
     monkeypatch.chdir(tmp_path)
     rng = np.random.default_rng(0)
     causes = [rng.normal(size=rows) for rows in range(40, 44)]
@@ -19,7 +21,7 @@ def make_shard(tmp_path, monkeypatch):
     def make(name="own", body=None, stage="score", **options):
         if body:
             head = "import os, signal, time\ndef score(x, y, seed):\n"
-            (tmp_path / "own.py").write_text(f"{head}    {body}\n    return len(x)\n")
+            (tmp_path / "own.py").write_text(f"{head}    {body}\n    return {LAST}\n")
         recipe = make_recipe(name, {"file": "own.py"} if body else {}, cap=None, seed=0)
         options = {"time_limit": 60, **options}
         return Shard(recipe=recipe, stage=stage, archive="set.npz", **options)

@@ -5,8 +5,12 @@ import pytest
 import whichway
 from whichway.datasets.archive import write_archive
 from whichway.datasets.labelled import LabelledPair
+from whichway.evaluation.margins import with_margins
+from whichway.evaluation.metrics import auc
 from whichway.methods.auto.method import AUTO, components
+from whichway.methods.contract import Evidence
 from whichway.methods.registry import get_method
+from whichway.render.paper.catalogue import TABLES
 from whichway.run import recipe as recipe_module
 from whichway.run.store import Record
 from whichway.study.collect import collect
@@ -22,6 +26,7 @@ def fit_and_collect(shard):
     return collect(
         {
             "study": "test",
+            "compare_with": recipe.name,
             "datasets": {"set": dataset},
             "methods": {recipe.name: {**method, "recipe": asdict(recipe)}},
             "runs": [["set", recipe.name, shard.first]],
@@ -82,3 +87,33 @@ def test_a_sample_of_rows_is_counted_and_footnoted(make_shard):
     study, _ = fit_and_collect(replace(shard, recipe=replace(shard.recipe, max_rows=42)))
     assert list(study.scores["rows"]) == list(study.scores["score"]) == [40, 41, 42, 42]
     assert "42 rows" in study.footnotes["own"]
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [("return 1", 0.5), ("import numpy; return -numpy.polyfit(x, y, 2, full=True)[1][0]", 1)],
+    ids=["always x -> y", "only the forward fit"],
+)
+def test_the_order_of_the_columns_gives_a_file_no_advantage(make_shard, body, expected):
+    study, _ = fit_and_collect(make_shard(body=body))
+    assert set(study.scores["truth"]) == {1}
+    assert auc(with_margins(study.scores)["margin"]) == expected
+    assert study.scores["notes"].str.contains("do not mirror").all()
+    assert "On 4 of 4 pairs" in TABLES["table1"].build(study).to_markdown()
+
+
+def test_scores_that_were_stored_in_one_order_are_kept_with_a_warning(make_shard):
+    shard = make_shard(body="pass")
+    old = Record(evidence=Evidence(1.0), rows=40)
+    shard.store(shard.recipe.method).save(shard.entries[0].digest, "score", old)
+    study, _ = fit_and_collect(shard)
+    assert list(study.scores["score"]) == [1, 41, 42, 43]
+    assert "scored 1 of its pairs in the given column order only" in study.footnotes["own"]
+    assert "did not mirror" not in study.footnotes["own"]
+
+
+def test_a_files_variants_get_rows_of_their_own(make_shard):
+    body = "s = y.min() - x.min(); return {'score': s, 'reversed': -s, 'variant:fixed': 1}"
+    table = TABLES["table1"].build(fit_and_collect(make_shard(body=body))[0])
+    found = dict(zip(table.data["variant"], table.data["auc"], strict=True))
+    assert found == {"": 100, "fixed": 50, "reversed": 0, "best": 50}

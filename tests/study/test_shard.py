@@ -70,7 +70,7 @@ def test_a_crash_under_a_memory_limit_is_blamed_on_no_pair(make_shard, monkeypat
 
 def test_a_method_can_import_a_module_beside_its_file(make_shard):
     Path("neighbour.py").write_text("ANSWER = 7")
-    shard = make_shard(body="import neighbour; return neighbour.ANSWER")
+    shard = make_shard(body="import neighbour; return neighbour.ANSWER * (x.min() < y.min()) * 2")
     fit_shard(shard)
     assert (
         shard.store(shard.recipe.method).load(shard.entries[0].digest, "score").evidence.score == 7
@@ -78,7 +78,7 @@ def test_a_method_can_import_a_module_beside_its_file(make_shard):
 
 
 def test_a_longer_limit_retries_only_the_timeouts(make_shard):
-    shard = make_shard(body="if len(x) == 41: time.sleep(1.5)", time_limit=1)
+    shard = make_shard(body="if len(x) == 41: time.sleep(0.8)", time_limit=1)
     fit_shard(shard)
     assert fit_shard(replace(shard, time_limit=60))["fitted"] == ["41"]
     assert outcomes(shard) == ["ok"] * 4

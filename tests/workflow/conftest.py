@@ -23,10 +23,11 @@ import numpy as np
 
 def score(x, y, seed, tag="probe", power=3, hold_at=1):
     calls = Path(f"{tag}.calls")
-    with calls.open("a") as file:
-        print(x[0], file=file)
-    while Path("hold").exists() and len(calls.read_text().split()) >= hold_at:
-        time.sleep(0.05)
+    if x[0] < y[0]:  # each pair comes in both orders
+        with calls.open("a") as file:
+            print(x[0], file=file)
+        while Path("hold").exists() and len(calls.read_text().split()) >= hold_at:
+            time.sleep(0.05)
     return np.mean(np.abs(y) ** power - np.abs(x) ** power)
 """
 

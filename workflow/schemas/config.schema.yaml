@@ -76,7 +76,8 @@ properties:
         max_rows: {type: [integer, "null"], minimum: 20, default: null}
         download: {type: boolean, default: true}
         job_minutes: *positive
-        tables: {type: array, items: *name, default: [table1, accuracy]}
+        compare_with: *name
+        tables: {type: array, items: *name, default: [table1, accuracy, detail]}
         figures: {type: array, items: *name, default: [roc]}
 
   graph:

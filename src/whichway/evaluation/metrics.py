@@ -68,11 +68,12 @@ def paired_difference(
     second: ArrayLike,
     weights: ArrayLike | None = None,
     *,
+    groups: ArrayLike | None = None,
     seed: int = 0,
 ) -> Estimate:
     """metric(first) - metric(second), two methods on the same pairs, resampled together."""
     _, w = _checked(first, weights)
-    return _resample(lambda drawn: metric(first, drawn) - metric(second, drawn), w, None, seed)
+    return _resample(lambda drawn: metric(first, drawn) - metric(second, drawn), w, groups, seed)
 
 
 def proportion(count: int, total: int) -> Estimate:

@@ -21,3 +21,4 @@ class StudyScores:
     methods: Mapping[str, str]  # name -> label, in the study's order
     not_run: Mapping[str, str] = field(default_factory=dict)  # data set -> why, and what to do
     footnotes: Mapping[str, str] = field(default_factory=dict)  # method -> its sample or budget
+    compare_with: str = "gplvm"  # the method that the paired tests measure the others against

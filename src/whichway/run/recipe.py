@@ -7,15 +7,15 @@ import sys
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
-from numbers import Real
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from whichway.data.pair import Pair
-from whichway.errors import FitError, InputError
+from whichway.errors import InputError
 from whichway.methods.contract import Evidence, Method, Run, Scorer
 from whichway.methods.registry import get_method
+from whichway.run.mirrored import mirrored_score
 from whichway.run.store import method_key
 
 
@@ -73,10 +73,8 @@ class Recipe:
         return module.score
 
     def _own_score(self, pair: Pair, settings: Mapping[str, Any], run: Run) -> Evidence:
-        found = self.own_function(pair.x.copy(), pair.y.copy(), run.seed, **settings)
-        if not isinstance(found, Real) and getattr(found, "shape", None) != ():
-            raise FitError(f"{self.name} must return one number, not {found!r:.40}")
-        return Evidence(float(found))
+        function = self.own_function
+        return mirrored_score(self.name, lambda x, y: function(x, y, run.seed, **settings), pair)
 
 
 def _version_of(code: bytes) -> str:

@@ -1,7 +1,7 @@
 """Join a study's stored fits into one row for each data set, pair and method."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -14,6 +14,7 @@ from whichway.datasets.formats import read_pairmeta
 from whichway.errors import InputError
 from whichway.evaluation.study import StudyScores
 from whichway.run.evaluator import conclude
+from whichway.run.mirrored import ASYMMETRY
 from whichway.run.recipe import Recipe
 from whichway.run.store import Record, Store
 from whichway.study.provenance import provenance
@@ -38,13 +39,15 @@ def collect(outline: Mapping[str, Any]) -> tuple[StudyScores, dict[str, Any]]:
             machines[method] += [each.machine for each in chain(*records.values()) if each.machine]
             if entry.pair and recipe.max_rows and len(entry.pair) > recipe.max_rows:
                 sampled.add(method)
-    footnotes = {name: _footnote(entry, name in sampled) for name, entry in methods.items()}
+    scores = _frame(rows)
+    footnotes = {name: _footnote(entry, name in sampled, scores) for name, entry in methods.items()}
     study = StudyScores(
-        _frame(rows),
+        scores,
         {name: entry["label"] for name, entry in datasets.items()},
         {name: entry["label"] for name, entry in methods.items()},
         not_run,
         {name: text for name, text in footnotes.items() if text},
+        outline["compare_with"],
     )
     _warn(study)
     return study, provenance(outline, entries, machines)
@@ -119,10 +122,28 @@ def _frame(rows: list[dict[str, Any]]) -> pd.DataFrame:
     return frame.reindex(columns=[*COLUMNS, *sorted(set(frame) - set(COLUMNS))]).astype(COLUMNS)
 
 
-def _footnote(method: Mapping[str, Any], sampled: bool) -> str:
-    rows = method["recipe"]["max_rows"]
+def _footnote(method: Mapping[str, Any], sampled: bool, scores: pd.DataFrame) -> str:
+    recipe = Recipe(**method["recipe"])
+    rows, order = recipe.max_rows, _order_notes(recipe, scores) if recipe.file else []
     sample = f"Larger pairs were cut to a seeded sample of {rows:,} rows." if sampled else ""
-    return f"{method['note']} {sample}".strip()
+    return " ".join(filter(None, [method["note"], sample, *order]))
+
+
+def _order_notes(recipe: Recipe, scores: pd.DataFrame) -> Iterator[str]:
+    """Where a researcher's function depends on the order of the columns, or may."""
+    scored = scores[(scores["method"] == recipe.name) & (scores["status"] == "ok")]
+    gaps = scored.reindex(columns=[ASYMMETRY])[ASYMMETRY]
+    if unequal := (gaps > 0).sum():
+        yield (
+            f"On {unequal:,} of {len(gaps):,} pairs, score(y, x) did not mirror score(x, y). "
+            "Each score is half their difference, so the order of the columns gives no advantage."
+        )
+    if old := gaps.isna().sum():  # stored work is never thrown away unasked
+        yield (
+            f"An earlier release scored {old:,} of its pairs in the given column order only, which "
+            f"may flatter it. To score both orders, delete {STORES}/{recipe.key} and run again "
+            "with --forcerun collect."
+        )
 
 
 def _warn(study: StudyScores) -> None:

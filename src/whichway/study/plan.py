@@ -27,6 +27,7 @@ class Study:
     name: str
     tasks: tuple[Task, ...]
     options: Mapping[str, Mapping[str, Any]]  # each method's entry, with the study's changes
+    compare_with: str
 
     @property
     def datasets(self) -> list[str]:
@@ -120,7 +121,8 @@ class Plan:
             if (options := study.options[task.recipe.name])
         }
         runs = [[task.dataset, task.recipe.name, task.first] for task in study.tasks]
-        return {"study": name, "datasets": datasets, "methods": methods, "runs": runs}
+        parts = {"datasets": datasets, "methods": methods, "runs": runs}
+        return {"study": name, "compare_with": study.compare_with, **parts}
 
     def _study(self, name: str, entry: Mapping[str, Any]) -> Study:
         if name in _FOLDERS:
@@ -155,7 +157,10 @@ class Plan:
                     memory_mb=hints["memory_mb"],
                     conda=hints.get("conda"),
                 )
-        return Study(name, tuple(tasks.values()), options)
+        usual = "gplvm" if "gplvm" in recipes else entry["runs"][0]["methods"][0]
+        if (compare_with := entry.get("compare_with", usual)) not in recipes:
+            raise InputError(f"study {name!r} must run {compare_with!r} to compare with it")
+        return Study(name, tuple(tasks.values()), options, compare_with)
 
     def _check_methods(self, entries: Mapping[str, Mapping[str, Any]]) -> None:
         check_names("method", entries, self._methods)

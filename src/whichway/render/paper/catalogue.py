@@ -33,10 +33,16 @@ TABLES = {
         "tables.benchmarks:accuracy_table",
         "Share of pairs whose score has the right sign, in per cent, with its 95% interval.",
     ),
+    "detail": Entry(
+        "tables.detail:detail_table",
+        "Each data set in detail: plain and weighted AUC and accuracy, run time, and each "
+        "method's AUC less that of the reference method on the same pairs, with 95% intervals.",
+    ),
     "tuebingen": Entry(
-        "tables.tuebingen:tuebingen_table",
+        "tables.detail:tuebingen_table",
         "The Tübingen pairs (CE-Tueb) in detail: plain and weighted AUC and accuracy, run time, "
-        "and each method's AUC less the GPLVM's on the same pairs, with 95% intervals.",
+        "and each method's AUC less that of the reference method on the same pairs, with 95% "
+        "intervals.",
     ),
     "table2": Entry(
         "tables.benchmarks:additive_noise_table",

@@ -57,6 +57,8 @@ def figure_remark(study: StudyScores, margins: pd.DataFrame) -> str:
         remarks.append("The notes under the tables give each method's limits on rows and budget.")
     if margins["failed"].any():
         remarks.append("A pair that failed scores 0.")
+    if margins.groupby(["dataset", "method"])["failed"].all().any():
+        remarks.append("A method that failed on every pair has no curve.")
     if study.not_run:
         labels = (dataset_label(study, dataset) for dataset in study.not_run)
         remarks.append(f"Not run: {', '.join(labels)}.")

@@ -93,6 +93,8 @@ def _draw_curves(
     lines: dict[str, dict[str, Any]],
 ) -> None:
     for method, rows in margins.groupby("method"):
+        if rows["failed"].all():  # its diagonal would look like a result
+            continue
         x, y = curve(rows["margin"])
         sns.lineplot(x=x, y=y, estimator=None, sort=False, ax=axes, **lines[str(method)])
 

@@ -8,7 +8,7 @@ import pandas as pd
 from whichway.evaluation.metrics import RESAMPLES, Estimate, proportion
 from whichway.render.table import NOT_RUN
 
-MEASURED = "measured"
+MEASURED, FAILED = "measured", "failed"
 BOOTSTRAP_NOTE = (
     f"An AUC's interval comes from {RESAMPLES:,} bootstrap resamples of the pairs. It is left out "
     "when it has no width, as when every pair is right."
@@ -25,7 +25,7 @@ def per_cent(name: str, estimate: Estimate | None) -> dict[str, float]:
 def cell(record: Mapping[str, Any], name: str, *, signed: bool = False) -> str:
     """The columns that `per_cent` made, as "82.9 [74.1, 90.3]"."""
     if pd.isna(record.get(name)):
-        return NOT_RUN
+        return FAILED if record.get("status") == FAILED else NOT_RUN
     value, low, high = (record[name + suffix] for suffix in ("", "_low", "_high"))
     style = "+z.1f" if signed else ".1f"
     return f"{value:{style}}" + (f" [{low:{style}}, {high:{style}}]" if low < high else "")
@@ -35,7 +35,12 @@ def share_right(rows: pd.DataFrame) -> Estimate:
     return proportion(int((rows["margin"] > 0).sum()), len(rows))
 
 
+def has_scores(rows: pd.DataFrame) -> bool:
+    """Pairs that all failed would give an AUC of 50, which looks like a result."""
+    return not rows["failed"].all()
+
+
 def counts(rows: pd.DataFrame) -> dict[str, Any]:
     """The columns that say what a figure rests on."""
-    status = MEASURED if len(rows) else NOT_RUN
+    status = MEASURED if has_scores(rows) else FAILED if len(rows) else NOT_RUN
     return {"status": status, "pairs": len(rows), "failed": int(rows["failed"].sum())}

@@ -11,7 +11,7 @@ from whichway.evaluation.metrics import Estimate
 from whichway.evaluation.published import CE_SETS, SOURCE, Quoted
 from whichway.evaluation.study import StudyScores
 from whichway.render.paper.notes import NOT_ASKED, dataset_label, in_order, method_label, notes_on
-from whichway.render.paper.tables.cells import MEASURED, cell, counts, per_cent
+from whichway.render.paper.tables.cells import MEASURED, cell, counts, has_scores, per_cent
 from whichway.render.table import NOT_RUN, PrintedTable, not_run_table
 
 Line = tuple[str, str]  # a row of the table: method and variant
@@ -69,7 +69,7 @@ class Grid:
                     "label": method_label(study, method, variant),
                     "dataset": dataset,
                     **counts(rows),
-                    **per_cent(self.metric, self.measure(rows) if len(rows) else None),
+                    **per_cent(self.metric, self.measure(rows) if has_scores(rows) else None),
                 }
                 if self.quoted:
                     figures = self.quoted.get((method, variant), {})
@@ -94,7 +94,7 @@ class Grid:
         marks = []
         if 0 < record["pairs"] < pairs:
             marks.append(f"{record['pairs']} of {pairs} pairs")
-        if record["failed"]:
+        if record["failed"] and record["status"] == MEASURED:
             marks.append(f"{record['failed']} failed")
         return cell(record, self.metric) + (f" ({', '.join(marks)})" if marks else "")
 

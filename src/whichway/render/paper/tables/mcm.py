@@ -9,7 +9,7 @@ from whichway.evaluation.metrics import auc, bootstrap
 from whichway.evaluation.study import StudyScores
 from whichway.render.paper.catalogue import TABLES
 from whichway.render.paper.notes import NOT_ASKED, dataset_label, in_order, method_label, notes_on
-from whichway.render.paper.tables.cells import BOOTSTRAP_NOTE, cell, counts, per_cent
+from whichway.render.paper.tables.cells import BOOTSTRAP_NOTE, cell, counts, has_scores, per_cent
 from whichway.render.table import PrintedTable, not_run_table
 
 _MODELS = ("fnm", "mcm1", "mcm2")
@@ -55,7 +55,7 @@ def _record(study: StudyScores, dataset: str, method: str, rows: pd.DataFrame) -
         "undecided": int(agreement.isna().sum()),
         "wrong": int((agreement < 0).sum()),
         "not_converged": int(fitted["converged"].eq(False).sum()),
-        **per_cent("auc", bootstrap(auc, rows["margin"]) if len(rows) else None),
+        **per_cent("auc", bootstrap(auc, rows["margin"]) if has_scores(rows) else None),
         "note": "" if len(rows) else study.not_run.get(dataset, NOT_ASKED),
     }
 
