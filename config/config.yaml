@@ -24,6 +24,7 @@ datasets:
     rows: 1500
     download:
       url: https://raw.githubusercontent.com/Anish144/causal_discovery_bayesian_model_selection/79072d333d3685cec7cc3f8189ade8fdc5e86626/gplvm_causal_discovery/data/cha_pairs/files/
+      second_url: https://raw.githubusercontent.com/AlexImmer/loci/35933b2b38470c817f114c1d31308f41f39e4a99/data/Dataverse_pairs/
       digests: config/digests/ce-cha.txt
   ce-multi:
     label: CE-Multi
@@ -32,6 +33,7 @@ datasets:
     rows: 1500
     download:
       url: https://raw.githubusercontent.com/Anish144/causal_discovery_bayesian_model_selection/79072d333d3685cec7cc3f8189ade8fdc5e86626/gplvm_causal_discovery/data/multi_pairs/files/
+      second_url: https://raw.githubusercontent.com/AlexImmer/loci/35933b2b38470c817f114c1d31308f41f39e4a99/data/Dataverse_pairs/
       digests: config/digests/ce-multi.txt
   ce-net:
     label: CE-Net
@@ -40,6 +42,7 @@ datasets:
     rows: 1500
     download:
       url: https://raw.githubusercontent.com/Anish144/causal_discovery_bayesian_model_selection/79072d333d3685cec7cc3f8189ade8fdc5e86626/gplvm_causal_discovery/data/net_pairs/files/
+      second_url: https://raw.githubusercontent.com/AlexImmer/loci/35933b2b38470c817f114c1d31308f41f39e4a99/data/Dataverse_pairs/
       digests: config/digests/ce-net.txt
   ce-gauss:
     label: CE-Gauss
@@ -55,7 +58,7 @@ datasets:
     pairs: 5
     rows: 1500
     download:
-      url: https://raw.githubusercontent.com/GoudetOlivier/CGNN/master/
+      url: https://raw.githubusercontent.com/GoudetOlivier/CGNN/e3fcfc570e30fb8dad8bf00f619ef3c21998bb90/
       digests: config/digests/ce-multi-first5.txt
   sim:
     label: SIM

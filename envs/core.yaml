@@ -8,4 +8,4 @@ dependencies:
       - --constraint ${WHICHWAY_CLONE}/envs/constraints.txt
       - --editable ${WHICHWAY_CLONE}
       - markdown-it-py
-      - pooch
+      - requests

@@ -1,10 +1,13 @@
 import hashlib
 import re
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
+import yaml
 
 from whichway.datasets.fetch import Source, fetch, matches, read_digests
 from whichway.errors import InputError
@@ -20,7 +23,10 @@ class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.asked.append(self.path)
         answer = self.server.answers.pop(0) if self.server.answers else "right"
-        self.send_response(404 if answer == "absent" else 200)
+        status, _, wait = answer.partition(" after ")
+        self.send_response({"absent": 404, "limited": 429, "down": 503}.get(status, 200))
+        if wait:
+            self.send_header("Retry-After", wait)
         self.send_header("Content-Length", len(CONTENT))
         self.end_headers()
         self.wfile.write({"truncated": CONTENT[:3], "wrong": CONTENT.upper()}.get(answer, CONTENT))
@@ -32,9 +38,10 @@ class Handler(BaseHTTPRequestHandler):
 @pytest.fixture
 def server(monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    monkeypatch.setattr("pooch.core.time.sleep", lambda _: None)
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.asked, server.answers = [], []
+        server.asked, server.answers, server.waits = [], [], []
+        clock = SimpleNamespace(sleep=server.waits.append, time=time.time)
+        monkeypatch.setattr("urllib3.util.retry.time", clock)
         server.url = f"http://127.0.0.1:{server.server_port}/files"
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         yield server
@@ -70,6 +77,42 @@ def test_a_bad_file_is_never_kept(server, tmp_path, digest, answer, why):
     assert not list(tmp_path.iterdir())
 
 
+def test_a_host_that_limits_the_rate_is_waited_for(server, tmp_path):
+    server.answers += ["limited after 7", "limited after 30", "right", "down", "limited"]
+    source = Source("set", server.url, dict.fromkeys("ab", DIGEST))
+    assert fetch(source, tmp_path, mirror=None, download=True) == ""
+    assert server.waits == [7, 30, 2]
+    assert [(tmp_path / name).read_bytes() for name in "ab"] == [CONTENT] * 2
+
+
+@pytest.mark.parametrize("refusals", [["limited after 1"] * 6, ["limited after 3600"]])
+def test_a_limit_that_lasts_says_to_wait_and_the_next_run_goes_on(server, tmp_path, refusals):
+    server.answers += ["right", *refusals]
+    source = Source("set", server.url, dict.fromkeys("ab", DIGEST))
+    reason = fetch(source, tmp_path, mirror=None, download=True)
+    assert re.search("429.*wait and run again.*put b from", reason)
+    assert sum(server.waits) == len(refusals) - 1
+    assert fetch(source, tmp_path, mirror=None, download=True) == ""
+    assert server.asked == ["/files/a"] + ["/files/b"] * (len(refusals) + 1)
+
+
+def test_the_second_address_supplies_what_the_first_lacks(server, tmp_path):
+    server.answers += ["right", "absent"]
+    source = Source("set", server.url, dict.fromkeys("abc", DIGEST), f"{server.url}-2/")
+    assert fetch(source, tmp_path, mirror=None, download=True) == ""
+    assert server.asked == ["/files/a", "/files/b", "/files-2/b", "/files-2/c"]
+
+
+def test_every_shipped_address_names_a_commit():
+    datasets = yaml.safe_load((Path(__file__).parents[2] / "config/config.yaml").read_text())
+    parts = [
+        e.get(part, {}) for e in datasets["datasets"].values() for part in ("download", "weights")
+    ]
+    urls = [part[key] for part in parts for key in ("url", "second_url") if key in part]
+    assert urls
+    assert [url for url in urls if not re.search("/[0-9a-f]{40}/", url)] == []
+
+
 def test_only_what_the_mirror_lacks_is_downloaded(server, tmp_path):
     source = Source("set", server.url, dict.fromkeys(["a.txt", "b", "c", "d"], DIGEST))
     fetch(source, tmp_path / "raw", mirror=mirror_with(tmp_path, CONTENT), download=True)
@@ -89,7 +132,7 @@ def test_a_full_disk_is_an_error_and_not_an_absent_data_set(server, tmp_path, mo
     def full(*_):
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr("pooch.core.shutil.move", full)
+    monkeypatch.setattr("whichway.atomic.os.fsync", full)
     with pytest.raises(OSError, match="No space"):
         fetch(Source("set", server.url, {"a.txt": DIGEST}), tmp_path, mirror=None, download=True)
 

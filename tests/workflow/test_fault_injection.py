@@ -1,6 +1,8 @@
-"""Fault injection: random kills and a full disk. The tests take minutes, so they run on request:
+"""Fault injection: random kills and a full disk. Mounting a disk needs root, so they run apart:
 
 sudo WHICHWAY_FAULTS=1 unshare --mount .venv/bin/pytest -s tests/workflow/test_fault_injection.py
+
+That takes minutes. With WHICHWAY_FAULTS=once, as in .ci/run, each fault happens only once.
 """
 
 import os
@@ -13,6 +15,7 @@ import pandas as pd
 import pytest
 
 pytestmark = pytest.mark.skipif("WHICHWAY_FAULTS" not in os.environ, reason="run on request")
+ONCE = os.environ.get("WHICHWAY_FAULTS") == "once"
 
 
 def set_up(project):
@@ -44,13 +47,13 @@ def finish_and_compare(project, seen, undisturbed):
     assert all(before.items() <= stored(project).items() for before in seen)
 
 
-def test_kill_9_at_ten_random_moments(project, undisturbed):
+def test_kill_9_at_random_moments(project, undisturbed):
     set_up(project)
     rng, seen = random.Random(0), []
-    for _ in range(10):
+    for kill in range(1 if ONCE else 10):
         process = project.start("small", "--rerun-incomplete")
         # Counted in fits, the moments are spread over the run on a machine of any speed.
-        target = len(stored(project)) + rng.choice([0, rng.randrange(20), rng.randrange(20)])
+        target = len(stored(project)) + (0 if kill % 3 == 2 else rng.randrange(1, 16))
         while "Execute" not in project.output or len(stored(project)) < target:
             assert process.poll() is None, project.output
             time.sleep(0.01)
@@ -71,7 +74,7 @@ def test_a_disk_that_fills_up_again_and_again(project, undisturbed):
         for name in ("results", ".snakemake"):
             (disk / name).mkdir()
             (project.folder / name).symlink_to(disk / name)
-        for size in ("100k", "350k", "550k", "750k"):
+        for size in ["350k"] if ONCE else ["100k", "350k", "550k", "750k"]:
             subprocess.run(["mount", "-o", f"remount,size={size}", disk], check=True)
             assert project.start("small", "--rerun-incomplete").wait() != 0
             assert "No space left" in project.output

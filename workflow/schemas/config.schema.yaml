@@ -25,7 +25,8 @@ properties:
           additionalProperties: false
           required: [url, digests]
           properties:
-            url: {type: string, pattern: "^https?://"}
+            url: &address {type: string, pattern: "^https?://"}
+            second_url: *address
             digests: {type: string}
             folder: *name
         generator: {enum: [prior, multi, net, gauss, bci, stress]}

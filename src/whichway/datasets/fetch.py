@@ -5,18 +5,11 @@ import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from whichway.atomic import atomic_path
 from whichway.errors import InputError
 
-_RETRIES = 2
-_TIMEOUT_SECONDS = 20  # of silence, not of the whole download
 _FEW_FILES = 2  # up to this many, each is named in messages and has a progress bar of its own
-
-
-class _WrongContentError(ValueError):
-    """A ValueError, so that pooch discards the download and tries again."""
 
 
 @dataclass(frozen=True)
@@ -24,6 +17,7 @@ class Source:
     folder: str  # its name in a mirror
     url: str  # each file's name is added to it
     digests: Mapping[str, str]  # file name -> SHA-256, or "git:" and a git blob id
+    second_url: str = ""  # has the same files, in case the first fails
 
 
 def read_digests(path: Path) -> dict[str, str]:
@@ -67,7 +61,7 @@ def fetch(source: Source, into: Path, *, mirror: Path | None, download: bool) ->
         return ""
     why = _download(source, missing, into) if download else "downloads are switched off"
     corrupt = f"the mirror's {_some(wrong)} did not match the digest, and " if wrong else ""
-    return why and explain(source, corrupt + why, missing)
+    return why and explain(source, corrupt + why, _lacking(missing, into))
 
 
 def offline_absence(source: Source, folders: list[Path]) -> str:
@@ -88,33 +82,25 @@ def explain(source: Source, why: str, missing: list[str]) -> str:
 
 
 def _download(source: Source, names: list[str], into: Path) -> str:
-    """Download the files in turn. Returns why one could not be had, or nothing."""
-    import pooch
-    import requests
-    from tqdm import tqdm
+    """Returns why a file could not be had at any address, or nothing."""
+    from whichway.datasets.download import DownloadError, download
 
-    few = len(names) <= _FEW_FILES
-    get = pooch.HTTPDownloader(progressbar=few, timeout=_TIMEOUT_SECONDS, chunk_size=2**16)
-    # pooch knows no git blob ids, so the check is ours.
-    store = pooch.Pooch(
-        into, f"{source.url.rstrip('/')}/", dict.fromkeys(names), retry_if_failed=_RETRIES
-    )
-    for name in tqdm(names, desc=source.folder, unit="file", disable=few):
+    def is_right(name: str, path: Path) -> bool:
+        return matches(path, source.digests[name])
 
-        def checked(url: str, scratch: str, _: Any, digest: str = source.digests[name]) -> None:
-            get(url, scratch, None)
-            if not matches(Path(scratch), digest):
-                raise _WrongContentError
-
+    reasons = []
+    for url in filter(None, (source.url, source.second_url)):
         try:
-            store.fetch(name, downloader=checked)
-        except _WrongContentError:
-            return f"the download of {name} did not match its digest"
-        except requests.RequestException as error:
-            answer = error.response
-            why = type(error).__name__ if answer is None else f"HTTP status {answer.status_code}"
-            return f"the download of {name} failed ({why})"
-    return ""
+            download(url, _lacking(names, into), into, is_right, few=len(names) <= _FEW_FILES)
+        except DownloadError as error:
+            reasons.append(str(error))
+        else:
+            return ""
+    return ", and at its second address ".join(dict.fromkeys(reasons))
+
+
+def _lacking(names: list[str], folder: Path) -> list[str]:
+    return [name for name in names if not (folder / name).exists()]
 
 
 def _some(names: list[str]) -> str:

@@ -67,7 +67,8 @@ class Plan:
         if not (entry := self.datasets[dataset].get(part)):
             return None
         digests = read_digests(self.root / entry["digests"])
-        return Source(entry.get("folder", dataset), entry["url"], digests)
+        folder = entry.get("folder", dataset)
+        return Source(folder, entry["url"], digests, entry.get("second_url", ""))
 
     def known_absence(self, source: Source, study: str) -> str:
         """Why `source` cannot be had, if that is clear without a job that tries."""
