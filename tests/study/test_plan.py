@@ -22,6 +22,14 @@ def task(*arguments, **changes):
     return plan(*arguments, **changes).studies["one"].tasks[0]
 
 
+def test_the_method_to_compare_with_must_be_one_that_the_study_runs():
+    run = {"methods": ["igci", "reci"]}
+    assert plan(run).outline("one", {})["compare_with"] == "igci"
+    assert plan(run, study={"compare_with": "reci"}).outline("one", {})["compare_with"] == "reci"
+    with pytest.raises(InputError, match="must run 'gplvm'"):
+        plan(run, study={"compare_with": "gplvm"})
+
+
 def with_gplvm(**entry):
     return {"methods": {"gplvm": entry}}
 

@@ -47,13 +47,16 @@ def test_the_manuals_example_from_its_first_run_to_its_report(project):
     source = shutil.copytree(project.root / "src", project.folder / "src", ignore=bytecode)
     project.environment["PYTHONPATH"] = str(source)
 
-    project.run("mine", "--resources", "gpu=1", **config)
+    ending = project.run("mine", "--resources", "gpu=1", **config).partition("is finished")[2]
+    for text in ("| polynomial | ", "Nothing failed", "results/mine/tables/", "mine --report"):
+        assert text in ending
     scores = project.scores("mine").set_index(["method", "pair"])
     assert (np.sign(scores["score"]) == scores["truth"])["polynomial"].all()
     for pair in read_csv_folder(examples / "pairs"):
         result = whichway.direction(pair.x, pair.y, "gplvm")
         assert scores["score"]["gplvm", pair.name] == result.score
     assert "My pairs" in (results / "mine/tables/table1.md").read_text()
+    assert "AUC less GPLVM's" in (results / "mine/tables/detail.md").read_text()
     provenance = json.loads((results / "mine/provenance.json").read_text())
     assert provenance["methods"]["polynomial"]["settings"] == {"degree": 2}
     assert provenance["methods"]["gplvm"]["ran_on"][0]["jax"] == provenance["versions"]["jax"]
@@ -133,7 +136,7 @@ def test_a_data_set_that_cannot_be_had_is_not_run_until_it_can(project):
     project.add_study("small", datasets=["big", "tiny"], tables=["accuracy"])
     table = project.folder / "results/small/tables/accuracy.md"
 
-    project.run("small")
+    assert "big was not run" in project.run("small").partition("is finished")[2]
     assert set(project.scores("small")["dataset"]) == {"tiny"}
     assert all(text in table.read_text() for text in ("not run", "ConnectionError", "mirror"))
     assert not list(project.folder.glob("results/fits/*/jobs/big"))

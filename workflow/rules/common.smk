@@ -76,6 +76,21 @@ def study_files(name):
     ]
 
 
+def requested_studies():
+    """Those whose every file is asked for, whichever target asks."""
+    wanted = {path for job in workflow.dag.targetjobs for path in job.input}
+    return [name for name in plan.studies if wanted.issuperset(study_files(name))]
+
+
+def show_results():
+    from whichway.study.summary import summarise  # late, as it needs pandas
+
+    for name in requested_studies():
+        if all(map(os.path.exists, study_files(name))):  # --until may have stopped before them
+            tables = config["studies"][name]["tables"]
+            print(summarise(name, tables, workflow.config_settings.configfiles), flush=True)
+
+
 # What can be had
 
 

@@ -26,3 +26,7 @@ for name in plan.studies:
             study=name,
         script:
             "../scripts/reference.py"
+
+
+onsuccess:
+    show_results()

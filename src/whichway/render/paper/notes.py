@@ -36,14 +36,19 @@ def why_not_run(study: StudyScores, datasets: Iterable[str]) -> list[str]:
     ]
 
 
-def notes_on(study: StudyScores, margins: pd.DataFrame, datasets: Iterable[str]) -> list[str]:
-    """What a reader must know about these rows: samples and budgets, failures, missing data."""
+def footnotes(study: StudyScores, methods: Iterable[str]) -> list[str]:
+    """Each once, after the labels of the methods that share it."""
     methods_by_footnote: dict[str, list[str]] = {}
-    for method in in_order(study.methods, margins["method"]):
+    for method in in_order(study.methods, methods):
         if footnote := study.footnotes.get(method):
             methods_by_footnote.setdefault(footnote, []).append(method_label(study, method))
+    return [f"{', '.join(labels)}: {note}" for note, labels in methods_by_footnote.items()]
+
+
+def notes_on(study: StudyScores, margins: pd.DataFrame, datasets: Iterable[str]) -> list[str]:
+    """What a reader must know about these rows: samples and budgets, failures, missing data."""
     return [
-        *(f"{', '.join(labels)}: {note}" for note, labels in methods_by_footnote.items()),
+        *footnotes(study, margins["method"]),
         *_failures(study, margins),
         *_undirected(study, margins),
         *why_not_run(study, datasets),
