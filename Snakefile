@@ -23,6 +23,11 @@ if "graph" not in plan.studies:  # a researcher's own study of that name keeps i
     include: "workflow/rules/graph.smk"
 
 
+if "covariates" not in plan.studies:
+
+    include: "workflow/rules/covariates.smk"
+
+
 rule all:
     default_target: True
     input:

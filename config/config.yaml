@@ -6,6 +6,25 @@ device: auto
 seed: 0
 job_minutes: 2
 
+# The `covariates` target: how many pairs of each scenario each method judges.
+covariates:
+  rows: 500
+  scenarios:
+    common-numeric: {instant: 200, auto: 20}
+    common-nominal: {instant: 200, auto: 20}
+    common-both: {instant: 200, auto: 20}
+    link-curved: {instant: 200, auto: 30}
+    link-weak: {instant: 200, auto: 30}
+    link-recorded: {instant: 200, auto: 30}
+    clean: {instant: 200, auto: 30}
+    clean-irrelevant: {instant: 200, auto: 30}
+    walks: {instant: 200}
+    trends: {instant: 200}
+    unsorted: {instant: 300}
+    sorted: {instant: 300}
+    delay-straight: {instant: 200, auto: 20}
+    delay-curved: {instant: 200, auto: 20}
+
 datasets:
   ce-tueb:
     label: CE-Tueb

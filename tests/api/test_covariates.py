@@ -5,9 +5,14 @@ import pandas as pd
 import pytest
 
 import whichway
+from whichway.api.screen import screen_table
 from whichway.cli import main
+from whichway.data.table.frame import from_frame
+from whichway.engines.contract import Run
+from whichway.methods.registry import get_method
+from whichway.render.result import ranking
 
-METHOD = "gplvm"
+METHOD = "instant"
 ROWS = 240
 
 
@@ -34,8 +39,9 @@ def command(capsys, frame, path, *flags, name="direction"):
     return status, *capsys.readouterr()
 
 
-def test_the_covariates_explain_a_dependence(study):
-    result = whichway.direction(study.dose, study.bystander, METHOD, given=study[["age", "site"]])
+@pytest.mark.parametrize("method", ["instant", "gplvm"])
+def test_the_covariates_explain_a_dependence(study, method):
+    result = whichway.direction(study.dose, study.bystander, method, given=study[["age", "site"]])
     assert "The covariates explain the dependence" in " ".join(result.notes)
     assert "given     age, site" in str(result)
 
@@ -59,8 +65,9 @@ def test_a_link_survives_them_in_the_function_the_command_and_a_screen(study, ca
     assert ranked[["x", "y", "score"]].to_numpy().tolist() == [["dose", "response", result.score]]
 
 
-def test_the_picture_takes_the_covariates_out(study):
-    result = whichway.direction(study.dose, study.response, METHOD, given=study[["age", "site"]])
+@pytest.mark.parametrize("method", ["instant", "gplvm"])
+def test_the_picture_takes_the_covariates_out(study, method):
+    result = whichway.direction(study.dose, study.response, method, given=study[["age", "site"]])
     panel = next(each for each in result.plot().axes if "response, less" in each.get_ylabel())
     dose, left = np.asarray(panel.collections[0].get_offsets()).T
     assert np.std(left - 2 * np.tanh(2 * dose - 2)) < 0.5
@@ -107,6 +114,33 @@ def test_a_column_that_is_a_function_of_a_covariate_is_refused(study, covariate)
 def test_a_method_that_cannot_take_them_says_so(study, options):
     with pytest.raises(whichway.InputError, match="'cdci' cannot take covariates.*'gplvm'"):
         whichway.direction(study.dose, study.response, "cdci", **options)
+
+
+@pytest.mark.parametrize("lags", [0, 2])
+def test_swapping_negates_the_score_and_units_and_level_names_do_not_matter(study, lags):
+    def score(x, y, frame):
+        given = frame[["age", "site"]]
+        return whichway.direction(frame[x], frame[y], METHOD, given=given, lags=lags).score
+
+    other = study.assign(age=12 * study.age + 5, site=study.site.str[1:], dose=study.dose / 1000)
+    assert score("response", "dose", other) == pytest.approx(-score("dose", "response", study))
+
+
+def test_the_order_of_the_rows_does_not_move_the_score(study):
+    first, second = (
+        whichway.direction(each.dose, each.response, METHOD, given=each[["age", "site"]]).score
+        for each in (study, study.sort_values("site"))
+    )
+    assert first == second
+
+
+def test_a_screen_in_processes_equals_one_in_turn(study, monkeypatch):
+    alone = whichway.screen(study, METHOD, given=["site"])
+    monkeypatch.setattr("whichway.run.threads._WORTH_PROCESSES", 0)
+    table, method = from_frame(study), get_method(METHOD)
+    shared = screen_table(table, method, Run(), given=["site"], workers=2)
+    pd.testing.assert_frame_equal(alone, shared, check_exact=True)
+    assert "moderate" in ranking.as_text(alone) or "strong" in ranking.as_text(alone)
 
 
 def test_more_lags_than_the_rows_can_bear(study):

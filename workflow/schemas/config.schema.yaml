@@ -11,6 +11,22 @@ properties:
   seed: {type: integer, minimum: 0}
   job_minutes: &positive {type: number, exclusiveMinimum: 0, exclusiveMaximum: .inf}
 
+  covariates:
+    type: object
+    additionalProperties: false
+    properties:
+      rows: {type: integer, minimum: 100, maximum: 20000}
+      scenarios:
+        type: object
+        propertyNames:
+          enum:
+            [common-numeric, common-nominal, common-both, link-curved, link-weak, link-recorded, clean,
+             clean-irrelevant, walks, trends, unsorted, sorted, delay-straight, delay-curved]
+        additionalProperties:
+          type: [object, "null"]
+          propertyNames: {enum: [auto, instant, gplvm]}
+          additionalProperties: {type: integer, minimum: 0}
+
   datasets:
     type: object
     propertyNames: &name {type: string, pattern: "^[A-Za-z0-9][A-Za-z0-9_-]*$"}

@@ -40,10 +40,10 @@ def lagged_pair(
             f"too few rows for {steps}: {left} have their whole past, "
             f"and at least {MIN_ROWS} are needed"
         )
-    gaps = f", after the start, gaps ({parted.sum():,})" if parted.any() else ", after the start"
+    gaps = f" Gaps in time: {parted.sum():,}." if parted.any() else ""
     notes.append(
-        f"Both columns were given their past ({steps}) and a trend in {clock.name!r}. Rows "
-        f"that served only as the past{gaps} or missing values: {(complete & ~known).sum():,}."
+        f"Both columns were given their past ({steps}) and a trend in {clock.name!r}.{gaps} "
+        f"Rows left out because their own past is not known: {(complete & ~known).sum():,}."
     )
     # Two noisy trends predict each other, since each helps to tell the time.
     trend = [] if any(np.array_equal(c.values, clock.values) for c in given) else [clock]

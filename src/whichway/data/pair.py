@@ -41,6 +41,11 @@ class Pair:
     def names(self) -> tuple[str, str]:
         return self.columns[0].name, self.columns[1].name
 
+    @property
+    def is_lagged(self) -> bool:
+        """Whether the columns' past is among the covariates."""
+        return any(each.past_of for each in self.given)
+
     def __len__(self) -> int:
         return len(self.columns[0].values)
 

@@ -23,7 +23,7 @@ from whichway.methods.graph.rows import each_row_once
 from whichway.methods.graph.usable import usable
 from whichway.run.subsamples import support
 from whichway.study.datasets import fetch_failure
-from whichway.study.provenance import provenance
+from whichway.study.provenance import provenance_without_fits
 
 log = logging.getLogger(__name__)
 
@@ -80,10 +80,8 @@ def collect(parts: Sequence[str]) -> pd.DataFrame:
 
 def made_from(sets: Mapping[str, Any]) -> dict[str, Any]:
     """The commit, versions and hardware, as for a study of pairs, and the tables."""
-    record = provenance({"study": "graph", "datasets": {}, "methods": {}}, {}, {})
     digests = {name: dict(TABLES[name].digests) for name in sets["real"]}
-    known = {key: value for key, value in record.items() if value not in ({}, [])}
-    return known | {"generated": sets["generated"], "real": digests}
+    return provenance_without_fits("graph") | {"generated": sets["generated"], "real": digests}
 
 
 def _columns(frame: pd.DataFrame) -> list[Column]:

@@ -55,6 +55,12 @@ def provenance(
     }
 
 
+def provenance_without_fits(study: str) -> dict[str, Any]:
+    """The commit, versions and hardware, for a study that stores no fits."""
+    record = provenance({"study": study, "datasets": {}, "methods": {}}, {}, {})
+    return {key: value for key, value in record.items() if value not in ({}, [])}
+
+
 def code_digest(*packages: str) -> str:
     """Of some of whichway's subpackages. As a rule's parameter, it reruns the rule on an edit."""
     digest = hashlib.sha256()

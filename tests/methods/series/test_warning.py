@@ -5,7 +5,7 @@ from whichway.data.column import Column
 from whichway.data.pair import make_pair
 from whichway.datasets.simulate import series
 from whichway.methods.contract import Evidence
-from whichway.methods.series.serial import find_serial
+from whichway.methods.series.effective_rows import allowing_for_neighbours
 from whichway.methods.series.warning import REPEATED, SERIAL, with_row_warnings
 
 DIRECTED = Evidence(3.0, verdict="x->y", probability=0.9)
@@ -46,7 +46,7 @@ def test_the_independent_rows_of_two_autoregressions_follow_bartletts_formula():
     rng = np.random.default_rng(1)
     x, y = (series.autoregression(rng.normal(size=20_000), 0.8) for _ in "xy")
     expected = 20_000 * (1 - 0.8**2) / (1 + 0.8**2)
-    assert find_serial(make_pair(x, y)).independent_rows == pytest.approx(expected, rel=0.1)
+    assert allowing_for_neighbours(x, y).rows == pytest.approx(expected, rel=0.1)
 
 
 def test_a_long_series_with_a_real_link_keeps_its_direction():

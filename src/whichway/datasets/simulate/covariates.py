@@ -80,7 +80,7 @@ def confounded(
 
 def clean(rng: Generator, rows: int, *, irrelevant: int) -> Pair:
     """One of the stress suite's clean pairs, with covariates that have nothing to do with it."""
-    cause, effect = stress._base_pair(rng, rows, int(rng.integers(1000)))
+    cause, effect = stress.base_pair(rng, rows, int(rng.integers(1000)))
     given = (
         Column("normal", rng.normal(size=rows)),
         Column("skewed", rng.gamma(2.0, size=rows)),

@@ -56,7 +56,7 @@ def _effect_of(rng: Generator, cause: Array, number: int) -> Array:
     return _scaled(signal + rng.uniform(0.2, 0.6) * noise)
 
 
-def _base_pair(rng: Generator, rows: int, number: int) -> Columns:
+def base_pair(rng: Generator, rows: int, number: int) -> Columns:
     cause = _scaled(_CAUSES[number % len(_CAUSES)](rng, rows))
     return cause, _effect_of(rng, cause, number)
 
@@ -121,7 +121,7 @@ _SPOILERS: dict[str, tuple[Callable[[Generator, Array], Array], str]] = {
 
 def _independent(rng: Generator, rows: int, number: int) -> Columns:
     """Columns of two unrelated base pairs; in every third pair, one is rounded or log-normal."""
-    first, second = _base_pair(rng, rows, number)[0], _base_pair(rng, rows, number)[1]
+    first, second = base_pair(rng, rows, number)[0], base_pair(rng, rows, number)[1]
     spoil = {2: _rounded, 5: _log_normal}.get(number % 6)
     return spoil(rng, first) if spoil else first, second
 
@@ -133,7 +133,7 @@ def _linear_gaussian(rng: Generator, rows: int, number: int) -> Columns:
 
 
 def _common_cause(rng: Generator, rows: int, number: int) -> Columns:
-    hidden, first = _base_pair(rng, rows, number)
+    hidden, first = base_pair(rng, rows, number)
     return first, _effect_of(rng, hidden, int(rng.integers(len(_MECHANISMS) * len(_NOISES))))
 
 
@@ -167,7 +167,7 @@ def _labelled(group: str, number: int, rows: int, seed: int) -> LabelledPair:
     if group in _UNDIRECTED:
         cause, effect = _UNDIRECTED[group](own, rows, number)
     else:
-        cause, effect = _base_pair(shared, rows, number)
+        cause, effect = base_pair(shared, rows, number)
         spoil, target = _SPOILERS[group]
         if target == "either":
             target = ("cause", "effect")[number // len(_CAUSES) % 2]

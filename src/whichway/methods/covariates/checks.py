@@ -49,7 +49,7 @@ def _check_count(pair: Pair) -> None:
     rows, count = len(pair), len(pair.given)
     most = min(MAX_COVARIATES, (rows - MIN_ROWS) // ROWS_PER_COVARIATE + 1)
     if count > most:
-        lagged = any(each.past_of for each in pair.given)
+        lagged = pair.is_lagged
         what = "covariates or lags" if lagged else "covariates"
         counted = " (two for each lag, and the trend)" if lagged else ""
         raise InputError(f"too many {what}: {count}{counted}, and {rows:,} rows can bear {most}")

@@ -7,7 +7,7 @@ those again. If the columns are independent, each product of two features has th
 from collections.abc import Sequence
 
 import numpy as np
-import scipy  # its submodules load when first used, which a quick method must not wait for
+from scipy.special import chdtrc, ndtri
 
 from whichway.data.column import Array, Column
 from whichway.data.ties import ranks
@@ -19,9 +19,7 @@ _WAVES = 3  # a trend, a bend or a funnel, and one turn more
 def rank_features(values: Array, waves: int = _WAVES) -> Array:
     """Normal scores, then cosines of the ranks. Shape (rows, features)."""
     rank = ranks(values)
-    return np.column_stack(
-        [scipy.special.ndtri(rank), np.cos(np.pi * np.outer(rank, range(2, waves + 1)))]
-    )
+    return np.column_stack([ndtri(rank), np.cos(np.pi * np.outer(rank, range(2, waves + 1)))])
 
 
 def independence_p_value(x: Column, y: Column, given: Sequence[Column]) -> float:
@@ -38,16 +36,12 @@ def _uncorrelated(a: Array, b: Array, fitted: int) -> float:
     rows = len(a)
     products = (a[:, :, None] * b[:, None, :]).reshape(rows, -1)
     total, spread = products.sum(axis=0), products.T @ products * rows / (rows - fitted)
-    return float(
-        scipy.special.chdtrc(
-            len(total), total @ np.linalg.pinv(spread, 1e-9, hermitian=True) @ total
-        )
-    )
+    return float(chdtrc(len(total), total @ np.linalg.pinv(spread, 1e-9, hermitian=True) @ total))
 
 
 def _residuals(column: Column, basis: Array) -> Array:
     """As recorded or as normal scores: on the scale where the covariates explain more."""
-    scores = scipy.special.ndtri(ranks(column.standardised))
+    scores = ndtri(ranks(column.standardised))
     return min(
         (beyond(basis, each / each.std()) for each in (column.standardised, scores)), key=np.std
     ).round(9)

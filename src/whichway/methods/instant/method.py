@@ -11,9 +11,7 @@ from whichway.methods.instant.verdict import INDEPENDENCE_LEVEL, decide
 
 
 def score(pair: Pair, settings: NoSettings, run: Run) -> Evidence:
-    x, y = pair.x, pair.y
-    log_odds, independence_p = compare(x, y, pair.origin), independence_p_value(x, y)
-    linear_gaussian = looks_linear_gaussian(x, y)
+    log_odds, independence_p, linear_gaussian = _findings(pair)
     evidence = decide(
         log_odds, independent=independence_p > INDEPENDENCE_LEVEL, linear_gaussian=linear_gaussian
     )
@@ -25,6 +23,15 @@ def score(pair: Pair, settings: NoSettings, run: Run) -> Evidence:
     return replace(evidence, diagnostics=diagnostics)
 
 
+def _findings(pair: Pair) -> tuple[float, float, bool]:
+    if pair.given:
+        from whichway.methods.instant.covariates import findings_given  # it needs SciPy
+
+        return findings_given(pair)
+    x, y = pair.x, pair.y
+    return compare(x, y, pair.origin), independence_p_value(x, y), looks_linear_gaussian(x, y)
+
+
 INSTANT = Scorer(
     name="instant",
     label="Instant",
@@ -32,6 +39,7 @@ INSTANT = Scorer(
     version=1,  # raise it with new weights too
     any_order=True,
     quick=True,
+    takes_covariates=True,
     preprocess=lambda pair, settings, run: without_outliers(pair),
     score=score,
 )

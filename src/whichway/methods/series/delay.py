@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 
 import numpy as np
-import scipy  # its submodules load when first used, which a quick method must not wait for
+from scipy.special import expit, logit, logsumexp
 
 from whichway.data.column import Array, Column
 from whichway.data.pair import Pair
@@ -26,10 +26,7 @@ def with_delay(pair: Pair, same_step: Evidence) -> Evidence:
     if same_step.probability is None:  # its score is in nats too
         within, delay = same_step.score, gains[0] - gains[1]
     else:
-        within, delay = (
-            float(scipy.special.logit(same_step.probability)),
-            _odds(gains[0]) - _odds(gains[1]),
-        )
+        within, delay = float(logit(same_step.probability)), _odds(gains[0]) - _odds(gains[1])
     score = within + delay
     drives = [gain > DRIVES_ABOVE for gain in gains]
     verdict, note = _reading(pair.names, drives, same_step.verdict, within, delay)
@@ -44,7 +41,7 @@ def with_delay(pair: Pair, same_step: Evidence) -> Evidence:
         same_step,
         score=score,
         verdict=verdict,
-        probability=None if same_step.probability is None else float(scipy.special.expit(score)),
+        probability=None if same_step.probability is None else float(expit(score)),
         notes=(*notes, f"{note} Beyond the other covariates, {added}."),
     )
 
@@ -100,7 +97,7 @@ def delay_gain(cause: Column, effect: Column, given: tuple[Column, ...]) -> floa
         for chosen in choices
         for blocks in ([lag[0] for lag in chosen], [block for lag in chosen for block in lag])
     ]
-    return float(scipy.special.logsumexp(factors) - np.log(np.size(factors)))
+    return float(logsumexp(factors) - np.log(np.size(factors)))
 
 
 def _unit(block: Array) -> Array:

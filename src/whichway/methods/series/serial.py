@@ -1,15 +1,11 @@
 """Notice rows that follow from their neighbours, as in a time series or a file of groups."""
 
-from typing import NamedTuple
-
 import numpy as np
-import scipy  # its submodules load when first used, which a quick method must not wait for
 
 from whichway.data.column import Array, Column
 from whichway.data.pair import Pair
 from whichway.data.ties import ranks
 from whichway.methods.covariates.adjustment import covariate_effect
-from whichway.methods.covariates.independence import rank_features
 
 _MOST_ROWS = 20_000  # the first of a longer file say enough
 
@@ -20,13 +16,11 @@ _LEAST_CORRELATION = 0.1  # a smaller one costs under 2% of the rows
 _WANDERING = (-0.25, 0.5)
 
 
-class Serial(NamedTuple):
-    independent_rows: float  # as many would fix the columns' correlation as closely
-    dependence_p: float  # of a test of independence that allows for the serial rows
+def find_serial(pair: Pair) -> tuple[Array, Array] | None:
+    """The two serial columns, less their covariates' effect.
 
-
-def find_serial(pair: Pair) -> Serial | None:
-    """None if the rows may be taken as independent, as they may when sorted by either column."""
+    None if the rows may be taken as independent, as they may when sorted by either column.
+    """
     pair = pair.take(np.arange(min(len(pair), _MOST_ROWS)))
     if any(np.ptp(values) == 0 for values in pair.values):
         return None
@@ -51,7 +45,7 @@ def find_serial(pair: Pair) -> Serial | None:
                 for x, y in (pair.columns, pair.columns[::-1])
             )
         )
-    return _allowing_for_neighbours(*left) if found else None
+    return (left[0], left[1]) if found else None
 
 
 def _is_sorted(values: Array) -> bool:
@@ -83,17 +77,3 @@ def _autocorrelation(values: Array) -> float:
 def _correlation(first: Array, second: Array) -> float:
     a, b = ranks(first) - 0.5, ranks(second) - 0.5
     return float(a @ b / np.sqrt(a @ a * (b @ b) + 1e-12))
-
-
-def _allowing_for_neighbours(x: Array, y: Array) -> Serial:
-    """By Bartlett (1935): unrelated series correlate with the variance Σ ρₓ(k) ρᵧ(k) / rows."""
-    rows = len(x)
-    a, b = (each - each.mean(axis=0) for each in map(rank_features, (x, y)))
-    a, b = (each / (np.linalg.norm(each, axis=0) + 1e-9) for each in (a, b))
-    # The sum over lags is a product of power spectra. It is padded, or the ends would wrap round.
-    power_a, power_b = (np.abs(np.fft.fft(each, 2 * rows, axis=0)) ** 2 for each in (a, b))
-    effective = rows / np.maximum(power_a.T @ power_b / (2 * rows), 1)
-    strongest = np.max(effective * (a.T @ b) ** 2)
-    return Serial(
-        float(effective[0, 0]), float(min(1, effective.size * scipy.special.chdtrc(1, strongest)))
-    )

@@ -4,13 +4,18 @@ from dataclasses import replace
 
 from whichway.data.pair import MIN_ROWS, Pair
 from whichway.methods.contract import Evidence
-from whichway.methods.covariates.independence import independence_p_value
 from whichway.methods.series.repeats import without_copies
 from whichway.methods.series.serial import find_serial
 
 REPEATED = "Rows are repeated"
-SERIAL = "The rows form a series"
+SERIAL = "The rows form a series or groups"
 _LEVEL = 0.01
+_WORTH_A_NOTE = 0.7  # most real tables are in some order, which is harmless while this share counts
+_ADVICE = (
+    "If they are in time order, use --lags or --time. If they are sorted or grouped by a third "
+    "column, it may be a common cause: name it with --given."
+)
+_MORE_LAGS = "Try more lags."
 _IN_DOUBT = (
     "Too few independent rows are left to show that the columns are related, "
     "so no direction is named."
@@ -19,8 +24,17 @@ _IN_DOUBT = (
 
 def with_row_warnings(pair: Pair, evidence: Evidence) -> Evidence:
     """Adds notes, and withdraws a direction that the rows cannot bear. The score stays."""
+    distinct = without_copies(pair)
+    serial = find_serial(distinct or pair)
+    if not distinct and not serial:
+        return evidence
+    # Only now: they need SciPy, which takes longer to import than `instant` takes in all.
+    from whichway.methods.covariates.independence import independence_p_value
+    from whichway.methods.series.effective_rows import allowing_for_neighbours
+
+    directed = evidence.verdict in ("x->y", "y->x")
     notes, in_doubt = [], False
-    if distinct := without_copies(pair):
+    if distinct:
         notes.append(
             f"{REPEATED}: the {len(pair):,} rows are copies of {len(distinct):,}, which makes the "
             "evidence look stronger than it is. Keep each observation once."
@@ -29,18 +43,15 @@ def with_row_warnings(pair: Pair, evidence: Evidence) -> Evidence:
             len(distinct) < MIN_ROWS
             or independence_p_value(*distinct.columns, distinct.given) > _LEVEL
         )
-    if serial := find_serial(distinct or pair):
-        advice = (
-            "Try more lags."
-            if any(each.past_of for each in pair.given)
-            else "If they are in time order, use --lags or --time. If they are sorted or grouped "
-            "by a third column, it may be a common cause: name it with --given."
-        )
-        notes.append(
-            f"{SERIAL}: neighbouring rows resemble each other, and all count as about "
-            f"{serial.independent_rows:,.0f} independent ones. {advice}"
-        )
-        in_doubt |= serial.dependence_p > _LEVEL
-    if in_doubt and evidence.verdict in ("x->y", "y->x"):
+    if serial:
+        effective = allowing_for_neighbours(*serial)
+        if effective.rows < _WORTH_A_NOTE * len(serial[0]):
+            rows = effective.rows * len(distinct or pair) / len(serial[0])
+            notes.append(
+                f"{SERIAL}: neighbouring rows resemble each other, and all count as about "
+                f"{rows:,.0f} independent ones. {_MORE_LAGS if pair.is_lagged else _ADVICE}"
+            )
+            in_doubt |= effective.independence_p > _LEVEL
+    if in_doubt and directed:
         return replace(evidence, verdict="undecided", notes=(*evidence.notes, *notes, _IN_DOUBT))
     return replace(evidence, notes=(*evidence.notes, *notes))

@@ -35,7 +35,8 @@ def percent(probability: float) -> str:
 
 
 def strength(probability: float) -> str:
-    return next(word for least, word in _STRENGTHS if probability >= least)
+    """By the probability as it is printed, so that the word and the number agree."""
+    return next(word for least, word in _STRENGTHS if round(probability, 2) >= least)
 
 
 def signed(score: float) -> str:
