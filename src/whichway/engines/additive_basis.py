@@ -17,6 +17,7 @@ from whichway.data.column import Array, Column
 _KNOTS = 10  # enough for about three turns each way
 _TAIL = 3.0  # in median distances from the median; further out, the curves see a log scale
 _ROUNDS = 40  # of the fixed point for the variances; the evidence settles in about 10
+_SETTLED = 0.003  # nats, by which a round changes the noise's part of the evidence
 _LEAST_VARIANCE = 1e-14  # as a share of the target's: the rounding of a standardised column
 _LEAST_GAIN = 2.0  # nats that a block must add to the evidence
 
@@ -101,7 +102,9 @@ def regress(target: Array, blocks: Sequence[Array]) -> Regression:
             size = np.bincount(owner, coefficients**2, len(blocks))
             variances = np.where(used > 1e-6, size / np.maximum(used, 1e-6), 0)
             misfit = np.sum((target - features @ coefficients) ** 2)
-            noise = max(misfit / max(rows - used.sum(), 1), least)
+            noise, before = max(misfit / max(rows - used.sum(), 1), least), noise
+            if rows * abs(np.log(noise / before)) < _SETTLED:
+                break
         coefficients, mean, covariance = posterior()
         # One at a time, since each of two near copies looks needless beside the other.
         gains = {k: _gain(mean, covariance, owner == k) for k in np.flatnonzero(variances)}
