@@ -123,3 +123,9 @@ def test_a_file_edited_after_planning_stores_no_fits(make_shard):
     with pytest.raises(InputError, match="edited during this run"):
         fit_shard(shard)
     assert outcomes(shard) == [None] * 4
+
+
+def test_a_method_that_loads_much_keeps_its_process(make_shard):
+    Path("heavy.py").write_text("import time\nBALLAST = b'x' * 400_000_000\ntime.sleep(1.1)")
+    fit_shard(make_shard(body="import heavy; open(f'{os.getpid()}.process', 'w').close()"))
+    assert len(list(Path().glob("*.process"))) == 1

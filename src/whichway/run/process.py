@@ -61,6 +61,8 @@ class FittingProcess:
     def _start(self) -> ProcessPoolExecutor:
         environment = {"XLA_PYTHON_CLIENT_PREALLOCATE": "false", **os.environ}
         environment |= dict.fromkeys(_THREADS + _THREADS_OF_TENSORFLOW, "1")
+        # loky would take importing torch for a leak, and start a new process for every pair.
+        environment["LOKY_MAX_MEMORY_LEAK_SIZE"] = "1e15"
         if self._device == "cpu":
             environment["JAX_PLATFORMS"] = "cpu"  # or it would take memory on a GPU
         return ProcessPoolExecutor(1, timeout=_IDLE_SECONDS, env=environment)
