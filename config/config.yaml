@@ -234,6 +234,31 @@ studies:
     tables: [table1, accuracy, table3, mcm]
     figures: [roc, bounds]
 
+  gplvm-svi:
+    job_minutes: 10
+    runs:
+      - {datasets: [ce-tueb], methods: [gplvm-svi]}
+    methods:
+      gplvm-svi:
+        settings:
+          inducing_points: 32
+          restarts: 1
+          max_steps: 1200
+          plateau_window: 100
+          batch_size: 250
+          samples: 2
+          kappa: [2, 10]
+          psi: [0.5, 2]
+          max_rows: 500
+        seconds: 70
+        time_limit: 900
+        label: GPLVM (stochastic, 32 points, 1,200 steps)
+        note: >-
+          At a reduced budget: 32 inducing points and 1 restart of up to 1,200 steps from a smoother
+          start, where the paper has 200 points and 20 restarts of up to 100,000.
+    tables: [table1, table3]
+    figures: [roc, bounds]
+
   tuebingen:
     runs:
       - {datasets: [ce-tueb], methods: [gplvm]}

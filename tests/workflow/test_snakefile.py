@@ -22,7 +22,7 @@ def test_the_linter_is_content(project):
 
 
 def test_every_shipped_study_and_target_can_be_planned(project):
-    targets = ["quick", "paper", "extended", "protocol", "tuebingen", "calibration"]
+    targets = ["quick", "paper", "extended", "protocol", "gplvm-svi", "tuebingen", "calibration"]
     project.run(*targets, "--dry-run", "--quiet", "rules")
     assert {*FITS, "collect", "ablate", "table", "figure", "mcm_figure"} <= set(project.jobs())
     assert not [rule for rule in project.jobs() if rule.startswith(("reference", "fetch"))]

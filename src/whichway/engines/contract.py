@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Literal
 
 import numpy as np
@@ -17,6 +18,7 @@ class Run:
 
     seed: int = 0
     device: Device = "cpu"
+    checkpoints: Path | None = None  # a folder for a long fit's work in progress; changes no result
 
 
 @dataclass(frozen=True, eq=False)

@@ -29,15 +29,15 @@ def fit(terms: Sequence[Term], settings: SharedSettings, run: Run) -> list[Fit]:
 
     what = "conditionals" if terms[0].cause else "marginals"
     if isinstance(settings, ClosedFormSettings):
-        return fit_terms(ClosedFormTrainer, terms, settings, run.seed, f"{CLOSED_FORM.name} {what}")
-    return fit_terms(StochasticTrainer, terms, settings, run.seed, f"{STOCHASTIC.name} {what}")
+        return fit_terms(ClosedFormTrainer, terms, settings, run, f"{CLOSED_FORM.name} {what}")
+    return fit_terms(StochasticTrainer, terms, settings, run, f"{STOCHASTIC.name} {what}")
 
 
 CLOSED_FORM = Factorised(
     name="gplvm-gpflow",
     label="GPLVM (closed form)",
     assumes="as gplvm; trained by the paper's closed-form protocol, which takes weeks a pair",
-    version=1,
+    version=2,
     settings=ClosedFormSettings(),
     max_rows=1_500,  # the most that the paper gives it; memory grows by megabytes a row
     extra="gpflow",

@@ -4,6 +4,7 @@ import json
 import logging
 import os
 import resource
+import shutil
 import sys
 import time
 import traceback
@@ -18,7 +19,7 @@ from whichway.methods.contract import MARGINALS, SCORE
 from whichway.run.evaluator import Evaluator
 from whichway.run.machine import describe_machine, find_device
 from whichway.run.recipe import Recipe
-from whichway.run.store import Record, Store
+from whichway.run.store import Record, Store, short_digest
 
 
 class WorkerStoppedError(RuntimeError):
@@ -61,6 +62,8 @@ def fit_pairs(
     Returns the peak memory so far, in megabytes.
     """
     evaluator = _evaluator(recipe, stage, device)
+    checkpoints = store.folder / "checkpoints" / f"{short_digest(list(pairs))}.{stage}"
+    evaluator.run = replace(evaluator.run, checkpoints=checkpoints)
     # A GPU works while the CPU waits, so its time is taken by the clock.
     clock = time.perf_counter if device == "gpu" else time.process_time
     started = clock()
@@ -77,6 +80,7 @@ def fit_pairs(
     seconds, machine = (clock() - started) / len(pairs), describe_machine(device)
     for key, record in zip(pairs, records, strict=False):
         store.save(key, stage, replace(record, seconds=seconds, machine=machine))
+    shutil.rmtree(checkpoints, ignore_errors=True)  # most methods make none
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     return peak // (2**20 if sys.platform == "darwin" else 2**10)
 

@@ -1,10 +1,9 @@
-from itertools import islice
-
 import numpy as np
 import pytest
 from scipy.optimize import rosen, rosen_der
 
-from whichway.engines.gpflow.optimise import Breakdown, Plateau, adam, bfgs
+from whichway.engines.gpflow.checkpoint import Checkpoint
+from whichway.engines.gpflow.optimise import Adam, Breakdown, Plateau, bfgs
 
 START = np.array([-1.2, 1.0, 0.5])
 
@@ -14,7 +13,7 @@ def valley(position):
 
 
 def climb(bound, steps=500):
-    return bfgs(bound, START, valley(START)[0], steps, tolerance=0.01)
+    return bfgs(bound, START, valley(START)[0], steps, tolerance=0.01, saved=Checkpoint())
 
 
 def test_adam_takes_the_steps_of_keras():
@@ -22,9 +21,11 @@ def test_adam_takes_the_steps_of_keras():
     import tensorflow as tf
 
     variable, optimiser = tf.Variable(START), keras.optimizers.Adam(0.1, jit_compile=False)
-    for position, _ in islice(adam(valley, START, 0.1), 20):
-        assert position == pytest.approx(variable.numpy(), abs=1e-5)  # its rates are float32
+    adam = Adam(START)
+    for _ in range(20):
+        assert adam.position == pytest.approx(variable.numpy(), abs=1e-5)  # its rates are float32
         optimiser.apply_gradients([(tf.constant(rosen_der(variable.numpy())), variable)])
+        adam = adam.stepped(valley(adam.position)[1], 0.1)
 
 
 def test_bfgs_says_whether_it_converged():
@@ -65,7 +66,7 @@ def test_bfgs_stuck_at_a_wall_has_not_converged():
 
 def test_bfgs_refuses_a_start_whose_bound_does_not_repeat():
     with pytest.raises(Breakdown, match="rounding"):
-        bfgs(valley, START, 1e6, 10, tolerance=0.01)
+        bfgs(valley, START, 1e6, 10, tolerance=0.01, saved=Checkpoint())
 
 
 def test_plateau_waits_out_a_dip():

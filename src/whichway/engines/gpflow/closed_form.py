@@ -7,8 +7,9 @@ import numpy as np
 
 from whichway.data.column import Array
 from whichway.engines.contract import Fit
+from whichway.engines.gpflow.checkpoint import Checkpoint
 from whichway.engines.gpflow.models import ClosedFormGPLVM
-from whichway.engines.gpflow.optimise import adam, bfgs
+from whichway.engines.gpflow.optimise import Adam, bfgs
 from whichway.engines.gpflow.settings import ClosedFormSettings
 from whichway.engines.gpflow.trainer import Trainer
 
@@ -25,7 +26,11 @@ class ClosedFormTrainer(Trainer[ClosedFormSettings]):
         return settings.adam_steps + settings.bfgs_steps
 
     def train(
-        self, settings: ClosedFormSettings, rng: np.random.Generator, tick: Callable[[], None]
+        self,
+        settings: ClosedFormSettings,
+        rng: np.random.Generator,
+        tick: Callable[[], None],
+        saved: Checkpoint,
     ) -> Fit:
         def bound(position: Array) -> tuple[float, Array]:
             tick()
@@ -33,13 +38,16 @@ class ClosedFormTrainer(Trainer[ClosedFormSettings]):
 
         rows = len(self.model.data)
         enough = _PURE_NOISE * rows if settings.leave_adam_early else np.inf
-        path = enumerate(adam(bound, self.position(), settings.learning_rate))
-        position, value = next(
-            (position, value)
-            for step, (position, value) in path
-            if step == settings.adam_steps or value > enough
-        )
+        adam = Adam(**saved.load() or {"position": self.position()})
+        while True:
+            value, gradient = bound(adam.position)
+            if adam.steps == settings.adam_steps or value > enough:
+                break
+            adam = adam.stepped(gradient, settings.learning_rate)
+            if saved.due:
+                saved.save(adam._asdict())
+        saved.save(adam._asdict())
         position, value, converged = bfgs(
-            bound, position, value, settings.bfgs_steps, _ROUNDING * rows
+            bound, adam.position, value, settings.bfgs_steps, _ROUNDING * rows, saved.part("bfgs")
         )
         return Fit(value, converged=converged, arrays=self.fitted(position))

@@ -20,7 +20,7 @@ class Progress:
         self._clock = clock
         self._began = clock()
         self._due = self._began + _FIRST_SECONDS
-        self._finished = self._finished_steps = self._steps = 0
+        self._skipped = self._finished = self._finished_steps = self._steps = 0
 
     def tick(self) -> None:
         """A step is about to begin."""
@@ -35,14 +35,19 @@ class Progress:
         self._finished_steps += self._steps
         self._steps = 0
 
+    def skip_restart(self) -> None:
+        """One that an earlier run has finished says nothing of the speed."""
+        self._skipped += 1
+
     def _report(self, elapsed: float) -> None:
         # Restarts may stop early, so those that have finished are the better guide.
         usual = self._finished_steps / self._finished if self._finished else self._most_steps
-        steps_left = max(usual, self._steps) * (self._restarts - self._finished) - self._steps
+        done = self._finished + self._skipped
+        steps_left = max(usual, self._steps) * (self._restarts - done) - self._steps
         _LOG.info(
             "%s: restart %d of %d, step %d; %s %s left",
             self._what,
-            self._finished + 1,
+            done + 1,
             self._restarts,
             self._steps,
             "about" if self._finished else "up to",

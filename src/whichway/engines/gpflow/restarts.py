@@ -1,5 +1,6 @@
 """Fit each term from many random starts, and keep its best."""
 
+import hashlib
 import threading
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,7 +10,8 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from whichway.data.column import Array
-from whichway.engines.contract import Fit, Term
+from whichway.engines.contract import Fit, Run, Term
+from whichway.engines.gpflow.checkpoint import Checkpoint
 from whichway.engines.gpflow.optimise import Breakdown
 from whichway.engines.gpflow.progress import Progress
 from whichway.engines.gpflow.settings import SharedSettings
@@ -25,7 +27,7 @@ def fit_terms(
     kind: type[Trainer],
     terms: Sequence[Term],
     settings: SharedSettings,
-    seed: int,
+    run: Run,
     what: str,
 ) -> list[Fit]:
     """The best restart of each term. `what` names them in messages."""
@@ -35,7 +37,7 @@ def fit_terms(
         trainers = [get_trainer(kind, cause is not None, settings) for _, cause in columns]
         progress = Progress(what, len(terms) * settings.restarts, kind.most_steps(settings))
         return [
-            _best_restart(trainer, effect, cause, settings, seed, progress)
+            _best_restart(trainer, effect, cause, settings, run, progress)
             for trainer, (effect, cause) in zip(trainers, columns, strict=True)
         ]
 
@@ -55,20 +57,32 @@ def _best_restart(
     effect: Array,
     cause: Array | None,
     settings: SharedSettings,
-    seed: int,
+    run: Run,
     progress: Progress,
 ) -> Fit:
     fits: dict[int, Fit] = {}
     failures: dict[str, list[str]] = {}  # the restarts that failed for each reason
+    term = _checkpoint(effect, cause, settings, run)
     for restart in range(settings.restarts):
-        rng = restart_generator(seed, restart)
-        start = draw_start(effect, cause, settings, rng)
-        trainer.load(effect, cause, start, settings.kernel_variance)
-        try:
-            fits[restart] = trainer.train(settings, rng, progress.tick)
-        except Breakdown as error:
-            failures.setdefault(str(error), []).append(str(restart + 1))
-        progress.end_restart()
+        saved = term.part(str(restart + 1))
+        if outcome := saved.part("end").load():
+            progress.skip_restart()
+        else:
+            rng = restart_generator(run.seed, restart)
+            start = draw_start(effect, cause, settings, rng)
+            trainer.load(effect, cause, start, settings.kernel_variance)
+            try:
+                fit = trainer.train(settings, rng, progress.tick, saved)
+                outcome = {"fit": [fit.value, fit.error, fit.converged], **fit.arrays}
+            except Breakdown as error:
+                outcome = {"failure": str(error)}
+            saved.part("end").save(outcome)
+            progress.end_restart()
+        if "failure" in outcome:
+            failures.setdefault(outcome["failure"], []).append(str(restart + 1))
+        else:
+            value, spread, converged = outcome.pop("fit")
+            fits[restart] = Fit(value, spread, converged, arrays=outcome)
     if not fits:
         raise FitError(
             f"every restart failed ({settings.restarts} tried): {' or '.join(failures)}; "
@@ -81,3 +95,12 @@ def _best_restart(
     )
     best = fits[int(np.nanargmax(bounds))]
     return replace(best, notes=notes, arrays={**best.arrays, "restart_bounds": bounds})
+
+
+def _checkpoint(
+    effect: Array, cause: Array | None, settings: SharedSettings, run: Run
+) -> Checkpoint:
+    """Named for all that decides the fit, so that no other fit can go on from it."""
+    digest = hashlib.sha256(repr((settings, run.seed, len(effect))).encode())
+    digest.update(effect.tobytes() + (b"" if cause is None else cause.tobytes()))
+    return Checkpoint(run.checkpoints and run.checkpoints / digest.hexdigest()[:16])

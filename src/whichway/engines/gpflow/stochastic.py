@@ -1,17 +1,17 @@
 """GPLVM-stochastic: four kernels, trained by Adam on batches of rows and draws of w."""
 
 import math
-from collections.abc import Callable, Iterator
-from itertools import islice
+from collections.abc import Callable
+from dataclasses import asdict
 
 import gpflow
 import numpy as np
 import tensorflow as tf
 
-from whichway.data.column import Array
 from whichway.engines.contract import Fit
+from whichway.engines.gpflow.checkpoint import Checkpoint
 from whichway.engines.gpflow.models import StochasticGPLVM
-from whichway.engines.gpflow.optimise import Plateau, adam
+from whichway.engines.gpflow.optimise import Adam, Plateau
 from whichway.engines.gpflow.settings import StochasticSettings
 from whichway.engines.gpflow.trainer import Trainer
 
@@ -40,23 +40,38 @@ class StochasticTrainer(Trainer[StochasticSettings]):
         return settings.max_steps
 
     def train(
-        self, settings: StochasticSettings, rng: np.random.Generator, tick: Callable[[], None]
+        self,
+        settings: StochasticSettings,
+        rng: np.random.Generator,
+        tick: Callable[[], None],
+        saved: Checkpoint,
     ) -> Fit:
-        batches = _batches(self._rows(), settings.batch_size, rng)
-
-        def estimate(position: Array) -> tuple[float, Array]:
-            tick()
-            batch = next(batches)
-            return self.bound(position, batch, rng.standard_normal((settings.samples, len(batch))))
-
+        adam = Adam(self.position())
         plateau = Plateau(settings.plateau_window, settings.plateau_patience)
-        path = adam(estimate, self.position(), settings.learning_rate)
-        position, _ = next(path)
-        for position, value in islice(path, settings.max_steps):  # noqa: B007
-            plateau.add(value)
-            if plateau.reached:
+        if state := saved.load():
+            rng.bit_generator.state = state.pop("rng")
+            plateau = Plateau(**state.pop("plateau"))
+            adam = Adam(**state)
+
+        rows = self._rows()
+        batches: list[np.ndarray] = []  # what is left of a shuffled pass through the rows
+        while True:
+            tick()
+            if not batches:
+                if saved.due:
+                    others = {"rng": rng.bit_generator.state, "plateau": asdict(plateau)}
+                    saved.save(adam._asdict() | others)
+                count = math.ceil(rows / settings.batch_size)
+                batches = np.array_split(rng.permutation(rows), count)
+            batch = batches.pop(0)
+            draws = rng.standard_normal((settings.samples, len(batch)))
+            value, gradient = self.bound(adam.position, batch, draws)
+            if adam.steps:
+                plateau.add(value)
+            if plateau.reached or adam.steps == settings.max_steps:
                 break
-        arrays = self.fitted(position)
+            adam = adam.stepped(gradient, settings.learning_rate)
+        arrays = self.fitted(adam.position)
         value, error = self.final_bound(settings, rng)
         return Fit(value, error, converged=plateau.reached, arrays=arrays)
 
@@ -75,9 +90,3 @@ class StochasticTrainer(Trainer[StochasticSettings]):
 
     def _rows(self) -> int:
         return len(self.model.rows.effect.numpy())
-
-
-def _batches(rows: int, size: int, rng: np.random.Generator) -> Iterator[np.ndarray]:
-    """Row numbers without end: each pass is shuffled, then cut into near-equal batches."""
-    while True:
-        yield from np.array_split(rng.permutation(rows), math.ceil(rows / size))

@@ -15,6 +15,7 @@ from gpflow.optimizers import Scipy
 
 from whichway.data.column import Array
 from whichway.engines.contract import Fit
+from whichway.engines.gpflow.checkpoint import Checkpoint
 from whichway.engines.gpflow.optimise import Breakdown
 from whichway.engines.gpflow.settings import SharedSettings
 from whichway.engines.gpflow.starts import Start
@@ -52,8 +53,10 @@ class Trainer(ABC, Generic[S]):
         self._bound = self.trace(self._bound_and_gradient, position, *self.elbo_arguments)
 
     @abstractmethod
-    def train(self, settings: S, rng: np.random.Generator, tick: Callable[[], None]) -> Fit:
-        """Fit the loaded restart, and call `tick` at each step. May raise `Breakdown`."""
+    def train(
+        self, settings: S, rng: np.random.Generator, tick: Callable[[], None], saved: Checkpoint
+    ) -> Fit:
+        """Fit the loaded restart, from `saved` on. Calls `tick` each step. May raise Breakdown."""
 
     @staticmethod
     @abstractmethod
