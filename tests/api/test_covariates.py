@@ -1,4 +1,5 @@
 import json
+import multiprocessing
 
 import numpy as np
 import pandas as pd
@@ -91,6 +92,8 @@ def test_the_picture_takes_the_covariates_out(study, method):
         (lambda f: f.age[::-1], "different indexes"),
         (lambda f: ["age", "site"], "given must be a Series"),
         (lambda f: "age", "given must be a Series"),
+        (lambda f: np.empty((0, 2)), "given must be a Series"),
+        (lambda f: f[["age", "site"]].to_records(index=False), "given must be a Series"),
         (lambda f: f.age.where(f.index < 10), r"too few rows.*230 for a covariate alone"),
     ],
 )
@@ -143,6 +146,25 @@ def test_a_screen_in_processes_equals_one_in_turn(study, monkeypatch):
     assert "moderate" in ranking.as_text(alone) or "strong" in ranking.as_text(alone)
 
 
+def test_a_screen_in_a_worker_of_the_callers_pool_starts_no_process(study, monkeypatch):
+    monkeypatch.setattr("whichway.run.threads._WORTH_PROCESSES", 0)
+    monkeypatch.setitem(multiprocessing.current_process()._config, "daemon", True)
+    ranked = screen_table(from_frame(study), get_method(METHOD), Run(), target="dose", workers=2)
+    assert ranked["verdict"].notna().sum() == 3
+
+
+def test_covariates_may_be_a_list_of_arrays_or_of_rows(study):
+    frame = study[["age", "site"]]
+    forms = frame, [study.age, study.site.to_numpy()], frame.to_numpy().tolist()
+    scores = {whichway.direction(study.dose, study.response, METHOD, given=f).score for f in forms}
+    assert len(scores) == 1
+
+
+def test_covariates_that_leave_too_few_columns_are_named(study, capsys, tmp_path):
+    error = command(capsys, study[["dose", "age"]], tmp_path, "--given", "age")[2]
+    assert error == "whichway: too few columns are left for x and y besides 'age'\n"
+
+
 def test_more_lags_than_the_rows_can_bear(study):
     with pytest.raises(whichway.InputError, match="too many covariates or lags: 9"):
         whichway.direction(study.dose[:70], study.response[:70], METHOD, lags=4)
@@ -167,6 +189,30 @@ def test_a_time_column_orders_the_rows_and_brings_one_lag(weather, capsys, tmp_p
     assert "The delay decided" in " ".join(out.split())
 
 
+def test_lags_without_a_time_need_the_oldest_row_first(weather, capsys, tmp_path):
+    out = command(capsys, weather, tmp_path, "--lags", 1)[1]
+    assert out.startswith("rain -> level")
+    assert "No time was named" in out
+    status, _, error = command(capsys, weather[::-1], tmp_path, "--lags", 1)
+    assert status == 2
+    assert "the dates in 'day' do not rise" in error
+
+
+def test_an_index_of_dates_as_text_orders_the_rows(weather):
+    newest_first = weather.set_index("day")[::-1]
+    result = whichway.direction(newest_first.rain, newest_first.level, METHOD, lags=1)
+    assert result.verdict == "x->y"
+
+
+@pytest.mark.parametrize(
+    ("index", "message"), [("year", "'year' does not rise"), (["site", "day"], "several levels")]
+)
+def test_an_index_that_leaves_the_order_in_doubt(weather, index, message):
+    frame = weather.assign(year=2020 - weather.index, site=weather.index % 2).set_index(index)
+    with pytest.raises(whichway.InputError, match=message):
+        whichway.direction(frame.rain, frame.level, METHOD, lags=1)
+
+
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
@@ -174,6 +220,7 @@ def test_a_time_column_orders_the_rows_and_brings_one_lag(weather, capsys, tmp_p
         (["--time", "kind"], "must hold numbers or dates"),
         (["--time", "week", "-x", "rain", "-y", "level"], "the time 0 is repeated in 'week'"),
         (["--given", "knd"], "did you mean 'kind'"),
+        (["--time", ""], "no column ''"),
     ],
 )
 def test_a_flag_that_cannot_be_used(weather, flags, message, capsys, tmp_path):
@@ -201,6 +248,7 @@ def test_a_screen_of_one_target_prints_a_shared_note_once(study, capsys, tmp_pat
         ({"target": "site"}, "its values have no order"),
         ({"target": "dose", "given": ["dose"]}, "also one of the columns"),
         ({"target": ["dose", "age"]}, "one target"),
+        ({"target": 1}, "no column '1'"),
         ({"columns": ["dose"]}, "fewer than two columns"),
         ({"given": pd.DataFrame({"age": [1]})}, "names of columns, not their values"),
     ],

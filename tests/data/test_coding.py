@@ -48,6 +48,8 @@ def test_the_columns_that_were_left_out_are_named(saved, capsys):
     ("cells", "values", "note"),
     [
         (["yes", "No", "NA", "YES"], [1, 0, np.nan, 1], "0 to 1 in the order 'No', 'YES'"),
+        (["+", "-", "NA"], [0, 1, np.nan], "0 to 1 in the order '+', '-'"),
+        (["aa", "Aa", "-"], [1, 0, np.nan], "0 to 1 in the order 'Aa', 'aa'"),
         ([True, False], [1, 0], "'False', 'True'"),
         (["none", "drug"], [1, 0], "'drug', 'none'"),
         (["1970-01-03", "1970-02-01T12:00"], [2, 31.5], "days since 1970-01-01"),

@@ -1,7 +1,7 @@
 """The pair that a person asks about, with its covariates and its past."""
 
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from numbers import Integral
 from typing import Any
@@ -10,9 +10,9 @@ import numpy as np
 
 from whichway.data.column import Column, Reading
 from whichway.data.lags import MAX_LAGS, lagged_pair
-from whichway.data.pair import Pair, make_pair
+from whichway.data.pair import MIN_ROWS, Pair, make_pair
 from whichway.data.table.table import Table, TableColumn, distinct_names, from_sequence
-from whichway.errors import InputError
+from whichway.errors import InputError, unknown_name
 from whichway.methods.covariates.checks import check_covariates
 
 
@@ -42,14 +42,16 @@ def pair_in(
     table: Table, x: str | None, y: str | None, given: Sequence[str], lags: int, time: str | None
 ) -> Pair:
     """From the names on a command line."""
-    covariates, clock = columns_named(table, given), columns_named(table, [time] if time else [])
+    covariates, clock = columns_named(table, given), [] if time is None else [table.find(time)]
     first, second = table.choose(x, y, besides=[*covariates, *clock])
     for column in clock:
         if column in (first, second):
             raise InputError(f"column {column.name!r} cannot be both the time and x or y")
         if column.as_column().kind == "nominal":
             raise InputError(f"the time, {column.name!r}, must hold numbers or dates, not text")
-    pair = _pair(first, second, covariates, checked_lags(lags), clock[0].reading if clock else None)
+    if checked_lags(lags) and not clock:
+        _require_time_order([each for each in table.columns if each not in (first, second)])
+    pair = _pair(first, second, covariates, lags, clock[0].reading if clock else None)
     used = list(dict.fromkeys([first, second, *covariates, *clock]))
     return replace(pair, notes=(*table.notes_on(used, chosen=None in (x, y)), *pair.notes))
 
@@ -59,7 +61,12 @@ def columns_named(table: Table, names: Any) -> list[TableColumn]:
     if hasattr(names, "columns") or getattr(names, "ndim", 1) > 1:
         raise InputError("expected the names of columns, not their values")
     names = [names] if isinstance(names, str) or not hasattr(names, "__iter__") else names
-    return list(dict.fromkeys(table.find(str(name)) for name in names))
+    known, found = [column.name for column in table.columns], []
+    for name in names:
+        if not isinstance(name, str) and str(name) not in known:  # a position from 0, or from 1?
+            raise unknown_name("column", str(name), known)
+        found.append(table.find(str(name)))
+    return list(dict.fromkeys(found))
 
 
 def checked_lags(lags: Any) -> int:
@@ -85,15 +92,15 @@ def _covariates(given: Any) -> list[tuple[str, Any]]:
     """The name and the values of each covariate in a Series, a DataFrame, an array or a list."""
     if given is None:
         return []
-    if isinstance(given, Mapping) or hasattr(given, "columns"):
+    if hasattr(given, "items") and not _is_series(given):
         names, columns = [str(name) for name in given], [each for _, each in given.items()]
-    elif isinstance(given, list | tuple) and all(map(_is_series, given)):
+    elif isinstance(given, list | tuple) and _lists_columns(given):
         names, columns = [_named(each, "")[1] for each in given], list(given)
     elif hasattr(given, "isna"):
         names, columns = [_named(given, "")[1]], [given]
     else:
         array = np.asanyarray(given, dtype=object if isinstance(given, list | tuple) else None)
-        if array.ndim not in (1, 2) or array.ndim == 1 and len(array) < 5:
+        if array.ndim not in (1, 2) or len(array) < 5 or array.dtype.names:
             raise InputError(
                 "given must be a Series, a DataFrame or an array with one row for each row of x, "
                 f"such as frame[['age', 'site']], not {given!r:.40}"
@@ -104,14 +111,46 @@ def _covariates(given: Any) -> list[tuple[str, Any]]:
     return list(zip(names, columns, strict=True))
 
 
+def _lists_columns(given: Sequence[Any]) -> bool:
+    """As [age, site] does. A longer list of lists holds rows."""
+    sequences = all(hasattr(each, "__len__") and not isinstance(each, str) for each in given)
+    return all(map(_is_series, given)) or sequences and len(given) < MIN_ROWS
+
+
 def _time_in(index: Any) -> Reading | None:
     """Dates, or rising numbers: years, or the labels that are left when rows have been dropped."""
+    if index.nlevels > 1:
+        raise InputError(
+            "the index has several levels, and lags need one series with one time; "
+            "judge each group alone, with the time as its only index"
+        )
     name = str(index.name or "the index")
     if index.inferred_type in ("datetime64", "datetime", "date", "period", "timedelta64"):
         return from_sequence(index.to_series(), name).reading
+    if index.inferred_type in ("string", "categorical"):  # read_csv leaves dates as text
+        labels = from_sequence(index.to_series(), name)
+        return labels.reading if not labels.numeric and labels.is_date else None
     if index.dtype.kind in "iuf" and index.is_monotonic_increasing:
         return Reading(Column(name, index.to_numpy(dtype=float)))
+    if index.dtype.kind in "iuf" and index.name:  # years with the newest first, or just labels?
+        raise InputError(
+            f"the index {name!r} does not rise; call sort_index() if it is the time, "
+            "or reset_index(drop=True) if the rows are in time order"
+        )
     return None
+
+
+def _require_time_order(columns: Sequence[TableColumn]) -> None:
+    """Lags on a file with its newest row first would turn the direction round."""
+    dated = [c for c in columns if not c.numeric and not c.problem and c.is_date]
+    days = {each.name: each.numbers()[~np.isnan(each.numbers())] for each in dated}
+    # A time of day alone goes back at each midnight.
+    back = {name: (np.diff(each) < 0).any() for name, each in days.items() if np.ptp(each) >= 1}
+    if back and all(back.values()):
+        raise InputError(
+            f"the dates in {next(iter(back))!r} do not rise from row to row, so the row above is "
+            "not the past; name the time with --time"
+        )
 
 
 def _variable(values: Any, name: str) -> TableColumn:

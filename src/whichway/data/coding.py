@@ -66,6 +66,9 @@ def read_text(name: str, cells: pd.Series, show: Callable[[np.ndarray], str]) ->
         return read_dates(name, dates[rows])
     if not set(texts[filled]) <= {"true", "false", "yes", "no"}:
         filled |= texts == "none"  # a category like any other, as in none, mild and severe
+    if texts[filled].nunique() == 1:  # two groups are likelier: + and -, or AA, Aa and aa
+        filled |= texts.isin(("-", "–")) & (texts == "+").any()
+        texts = pd.Series(spellings).str.strip()
     codes, _ = pd.factorize(texts.where(filled), sort=True)
     levels = pd.Series(spellings)[filled].str.strip().groupby(codes[filled]).min()
     return read_codes(name, codes[rows], list(levels), ordered=len(levels) == 2)

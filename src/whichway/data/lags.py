@@ -22,6 +22,8 @@ def lagged_pair(
     clock = time.column if time else Column("row number", np.arange(len(x.values), dtype=float))
     order = _in_time_order(time) if time else np.arange(len(x.values))
     notes = []
+    if lags and not time:
+        notes.append("No time was named, so each row was taken as one step after the row above.")
     if undated := len(x.values) - len(order):
         notes.append(f"Rows with no value of {clock.name!r} were dropped: {undated:,}.")
     x, y, clock, *given = (each.take(order) for each in (x, y, clock, *given))

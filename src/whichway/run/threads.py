@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from importlib import import_module
+from multiprocessing import current_process
 from typing import Any
 
 from threadpoolctl import threadpool_limits
@@ -44,7 +45,8 @@ def map_in_threads(
 
 def map_in_processes(work: Callable[[Any], Any], items: list[Any], workers: int) -> list[Any]:
     """For many short calls to NumPy, which hold the GIL most of the time."""
-    if workers == 1 or len(items) < _WORTH_PROCESSES:
+    # A worker of the caller's own pool is a daemon, which may start no process.
+    if workers == 1 or len(items) < _WORTH_PROCESSES or current_process().daemon:
         return map_in_threads(work, items, 1)
     from loky import ProcessPoolExecutor
 

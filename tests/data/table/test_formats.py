@@ -95,6 +95,12 @@ def test_value_labels_keep_their_order_unless_only_the_ends_have_them(path, writ
     assert (list(pain.numbers()[:3]), list(scale.numbers()[:3])) == ([2, 0, 1], [1, 2, 7])
 
 
+def test_a_label_that_two_values_share_does_no_harm(path):
+    labels = {"job": {1: "nurse", 2: "other", 3: "other"}}
+    pyreadstat.write_dta(FRAME.assign(job=[1, 2, 3] * 10), path, variable_value_labels=labels)
+    assert list(read_table(path).find("job").numbers()[:3]) == [1, 2, 3]
+
+
 def test_a_reader_that_is_not_installed_names_its_extra(path, monkeypatch):
     pyreadstat.write_sav(FRAME, path)
     monkeypatch.setattr(reading, "find_spec", lambda name: None)

@@ -59,7 +59,11 @@ def _labelled(file: BytesIO, read: Callable[[bool], pd.DataFrame]) -> pd.DataFra
     file.seek(0)
     frame = read(False)
     file.seek(0)
-    for name, column in read(True).select_dtypes("category").items():
+    try:
+        labelled = read(True)
+    except ValueError:  # Stata lets two values share a label, and pandas does not
+        return frame
+    for name, column in labelled.select_dtypes("category").items():
         if pd.api.types.infer_dtype(column.cat.categories) == "string":
             frame[name] = column
     return frame

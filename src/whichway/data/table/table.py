@@ -104,8 +104,12 @@ class Table:
         rest = [each for each in free if each.numeric]
         if len(rest) < wanted:  # only now do dates and categories count; row labels never do
             rest = [c for c in free if c.numeric or not c.problem and c.notes]
+        if len(rest) < wanted and besides:
+            taken = listed([each.name for each in besides], 5)
+            why = next((f"; {each.problem}" for each in free if each.problem), "")
+            raise InputError(f"too few columns are left for x and y besides {taken}{why}")
         if len(rest) < wanted:
-            Table(tuple(each for each in self.columns if each not in besides)).numeric()
+            self.numeric()
         if len(rest) > wanted:
             names = [each.name for each in self.columns if each in (*named, *rest)]
             kind = "numeric " if all(each.numeric for each in (*filter(None, named), *rest)) else ""
