@@ -276,7 +276,7 @@ studies:
 graph:
   generated:
     curved: {kind: curved}
-    curved-30: {kind: curved, columns: 30}
+    curved-30: {kind: curved, columns: 30, skip: [DirectLiNGAM]}  # its time is cubic in the columns
     recorded: {kind: recorded}
     mixed: {kind: mixed, tables: 10}
     interactions: {kind: interactions}

@@ -1,3 +1,5 @@
+from multiprocessing import current_process
+
 import numpy as np
 
 from whichway.data.column import Column
@@ -39,3 +41,10 @@ def test_each_subsample_is_another_half_of_the_rows_without_repeats(monkeypatch)
     for seed in (0, 1):
         subsamples.support(EDGES, COLUMNS, Knowledge(), resamples=2, seed=seed, workers=1)
     assert [len(half) for half in set(halves)] == [100] * 4
+
+
+def test_a_worker_of_another_pool_starts_no_processes(monkeypatch):
+    monkeypatch.setattr(current_process(), "daemon", True)
+    assert subsamples.support(EDGES[:1], COLUMNS, Knowledge(), resamples=2, seed=0, workers=2) == [
+        1
+    ]

@@ -116,6 +116,7 @@ properties:
             columns: {type: integer, minimum: 2, maximum: 100}
             rows: {type: integer, minimum: 100, maximum: 20000}
             resamples: {type: integer, minimum: 0}
+            skip: {type: array, maxItems: 2, items: {enum: [PC, BOSS, DirectLiNGAM]}}
       real:
         type: array
         uniqueItems: true

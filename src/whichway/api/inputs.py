@@ -4,7 +4,7 @@ from numbers import Integral
 from pathlib import Path
 from typing import Any
 
-from whichway.data.codes import likely_codes
+from whichway.data.codes import notes_on_codes
 from whichway.data.pair import Pair
 from whichway.errors import InputError, failing_as, listed
 from whichway.methods.contract import Method, Run
@@ -45,11 +45,10 @@ def require_covariates(method: Method) -> None:
 def rows_to_use(pair: Pair, method: Method, run: Run) -> Pair:
     """The pair within the row limits, with a note on any value that looks like a code."""
     notes = [
-        f"Column {each.name!r} holds {code:g} in {(each.values == code).sum():,} of its rows. "
-        "It was read as a number; if it means missing, replace it with NA."
+        note
         for each in (*pair.columns, *pair.given)
         if not each.levels and not each.past_of
-        for code in likely_codes(each.values)
+        for note in notes_on_codes(each.name, each.values)
     ]
     pair, most = pair.noted(*notes), min(MAX_ROWS, method.max_rows or MAX_ROWS)
     return method.sample(pair, most, run.seed) if len(pair) > most else pair

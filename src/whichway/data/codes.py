@@ -26,6 +26,14 @@ def likely_codes(column: Array) -> list[float]:
     return found
 
 
+def notes_on_codes(name: str, column: Array) -> list[str]:
+    return [
+        f"Column {name!r} holds {code:g} in {(column == code).sum():,} of its rows. "
+        "It was read as a number; if it means missing, replace it with NA."
+        for code in likely_codes(column)
+    ]
+
+
 def fill_values(column: Array) -> NDArray[np.bool_]:
     """The rows of a code such as −9999 that is so frequent that it would set the fence itself."""
     ends = [end for end in central_range(column) if end in (column.min(), column.max())]

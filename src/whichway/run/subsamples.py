@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import ExitStack
 from functools import partial
+from multiprocessing import current_process
 
 import numpy as np
 from loky import ProcessPoolExecutor, cpu_count
@@ -31,7 +32,8 @@ def support(
     Rows are drawn without replacement, since a repeated row would look like a dependence.
     """
     search = partial(_links_in_half, canonical(columns), knowledge, seed)
-    workers = min(workers or cpu_count(), resamples)
+    # A worker of the caller's own pool may start no processes.
+    workers = 1 if current_process().daemon else min(workers or cpu_count(), resamples)
     pace = {"delay": 1, "mininterval": 0.2 if is_watched() else 5}
     with ExitStack() as stack:
         if workers > 1:  # processes, because the search holds the GIL

@@ -28,7 +28,7 @@ from whichway.study.provenance import provenance_without_fits
 log = logging.getLogger(__name__)
 
 OURS = "whichway"
-_USUAL: dict[str, Any] = {"tables": 20, "columns": 10, "rows": 1000, "resamples": 0}
+_USUAL: dict[str, Any] = {"tables": 20, "columns": 10, "rows": 1000, "resamples": 0, "skip": []}
 
 Search = Callable[[Sequence[Column]], list[Edge]]
 Row = dict[str, Any]
@@ -36,8 +36,8 @@ Row = dict[str, Any]
 
 def search_generated(name: str, entry: Mapping[str, Any], who: str) -> pd.DataFrame:
     """`who` is whichway or its peers. Only whichway is resampled."""
-    rows, searches = [], _searches(who)
-    entry = _USUAL | dict(entry)
+    rows, entry = [], _USUAL | dict(entry)
+    searches = {name: each for name, each in _searches(who).items() if name not in entry["skip"]}
     for seed in range(entry["tables"]):
         frame, truth = simulate(entry["kind"], entry["columns"], entry["rows"], seed)
         columns = _columns(frame)

@@ -1,7 +1,9 @@
 import json
 import pickle
+import runpy
 import subprocess
 import sys
+from pathlib import Path
 
 import networkx as nx
 import numpy as np
@@ -22,7 +24,8 @@ def test_it_finds_the_direct_links_and_no_other(diamond, edges):
     assert found.edges["score"].is_monotonic_decreasing and found.edges["support"].isna().all()
     assert "hidden common cause" in found.notes[-1]
     assert str(pickle.loads(pickle.dumps(found))) == str(found)
-    json.dumps(found.to_dict(), allow_nan=False)
+    saved = json.loads(json.dumps(found.to_dict(), allow_nan=False))
+    assert (saved["rows"], saved["seed"], saved["resamples"]) == (300, 0, 0) and saved["version"]
 
 
 def test_a_linear_gaussian_chain_is_open_and_its_networkx_graph_has_no_collider(chain, edges):
@@ -124,6 +127,7 @@ def test_columns_that_share_no_rows_are_named(chain):
         (lambda frame: frame[["a"]].assign(k=1), {}, "'k' cannot be used: it is constant"),
         (lambda frame: "data.csv", {}, "expected a pandas DataFrame"),
         (lambda _: np.random.default_rng(0).random((30, 101)), {}, "limit for a graph is 100"),
+        (lambda frame: frame.assign(a=["<25", *frame["a"][1:]]), {"tiers": ["a"]}, "'<25'"),
         (lambda frame: frame[:39], {"resamples": 5}, "need 40"),
         (lambda frame: frame, {"resamples": -1}, "resamples must be"),
         (lambda frame: frame, {"resamples": True}, "resamples must be"),
@@ -154,3 +158,13 @@ def test_unrelated_series_are_pointed_out_but_a_sorted_file_is_not(diamond):
     walks = pd.DataFrame(np.random.default_rng(6).normal(size=(200, 2)).cumsum(axis=0))
     assert "could explain the edges between" in str(whichway.graph(walks).notes)
     assert whichway.graph(diamond.sort_values("a")).notes == whichway.graph(diamond).notes
+
+
+def test_the_manuals_example_is_what_its_script_makes_and_gives_its_true_graph(edges):
+    example = Path(__file__).parents[3] / "examples/clinic.csv"
+    frame = runpy.run_path(str(example.with_name("make_clinic.py")))["simulate"]()
+    assert frame.to_csv(index=False, lineterminator="\n") == example.read_text()
+    assert edges(whichway.graph(frame)) == {
+        *("sex>height", "height>weight", "age>weight"),
+        *("age>pressure", "weight>pressure", "pressure>headache"),
+    }

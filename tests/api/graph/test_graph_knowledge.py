@@ -11,7 +11,7 @@ import whichway
         ({"tiers": ["z", ..., "x"]}, {"z>y", "y>x"}),
         ({"tiers": [["x"]]}, {"x>y", "y>z"}),
         ({"tiers": [..., ["x"]]}, {"y>x", "y-z"}),
-        ({"require": [("x", "y")]}, {"x>y", "y>z"}),
+        ({"require": [iter("xy")]}, {"x>y", "y>z"}),
         ({"forbid": [("y", "z")]}, {"z>y", "y>x"}),
         ({"skeleton": nx.DiGraph([("x", "y"), ("y", "z"), ("z", "y")])}, {"x>y", "y>z"}),
     ],

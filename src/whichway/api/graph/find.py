@@ -1,6 +1,7 @@
 """From a table and what the user knows to a graph."""
 
 from collections.abc import Iterable, Sequence
+from importlib.metadata import version
 from numbers import Integral
 from typing import Any
 
@@ -84,4 +85,7 @@ def graph_of(
         notes=[*on_columns, *on_knowledge, *on_search, *on_rows, ASSUMPTIONS],
         _columns=(*names,),
         _rows=rows,
+        _seed=seed,
+        _resamples=int(resamples),
+        _version=version("whichway"),
     )

@@ -1,6 +1,6 @@
 """Tiers, edges and skeletons as a caller states them, in the names of a table's columns."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -107,9 +107,10 @@ def _ordered(tiers: Any) -> list[Any]:
 
 
 def _links(edges: Any, argument: str, name: Naming) -> tuple[Link, ...]:
-    pairs = [] if edges is None else _items(edges)
+    given = [] if edges is None else _items(edges)
+    pairs = [tuple(pair) if isinstance(pair, Iterator) else pair for pair in given]
     for pair in pairs:
-        if not _is_list(pair) or isinstance(pair, set | frozenset) or len(pair) != 2:
+        if not _is_list(pair) or isinstance(pair, set | frozenset) or len(_items(pair)) != 2:
             raise InputError(
                 f"{argument} must list pairs of a cause and an effect, such as [('dose', 'age')], "
                 f"but it holds {pair!r:.40}"

@@ -5,13 +5,13 @@ from collections.abc import Collection
 import numpy as np
 
 from whichway.api.inputs import MAX_ROWS
-from whichway.data.codes import likely_codes
+from whichway.data.codes import notes_on_codes
 from whichway.data.column import Column
 from whichway.data.pair import MIN_ROWS
 from whichway.data.table.table import Table
 from whichway.errors import InputError, listed
 from whichway.methods.graph.rows import each_row_once, take_rows
-from whichway.methods.graph.usable import fault, usable
+from whichway.methods.graph.usable import CONSTANT, fault, usable
 from whichway.methods.series.warning import REPEATED
 
 MAX_COLUMNS = 100
@@ -20,7 +20,7 @@ MAX_COLUMNS = 100
 def nodes_of(
     table: Table, named: Collection[str], essential: Collection[str], seed: int
 ) -> tuple[list[Column], list[str]]:
-    """A `named` column is used if it can be, and it is an error if an `essential` one cannot."""
+    """A `named` column must be usable, or else constant. An `essential` one must be usable."""
     # Before any is read. The margin is for columns that will turn out constant or empty.
     _check_width(sum(column.numeric for column in table.columns) // 2, table)
     read, reasons = _read(table, named)
@@ -38,7 +38,7 @@ def nodes_of(
 
     left_out = [(c.name, reasons[c.name]) for c in table.columns if c.name in reasons]
     for name, reason in left_out:
-        if name in essential:
+        if name in essential or name in named and reason != CONSTANT:
             raise InputError(f"column {name!r} cannot be used: {reason}")
     if len(columns) < 2:
         why = "".join(f"; {name!r} cannot be used: {reason}" for name, reason in left_out[:2])
@@ -56,7 +56,7 @@ def _check_width(columns: int, table: Table) -> None:
     if columns > MAX_COLUMNS:
         raise InputError(
             f"the table has {len(table.columns):,} columns, and the limit for a graph is "
-            f"{MAX_COLUMNS}; keep those that matter, or name them with --columns"
+            f"{MAX_COLUMNS}; keep those that matter (in the command, with --columns)"
         )
 
 
@@ -79,10 +79,9 @@ def _read(table: Table, named: Collection[str]) -> tuple[list[Column], dict[str,
 
 def _on_values(columns: list[Column]) -> list[str]:
     notes = [
-        f"Column {column.name!r} holds {code:g} in {(column.values == code).sum():,} of its rows. "
-        "It was read as a number; if it means missing, replace it with NA."
+        note
         for column in columns
-        for code in likely_codes(column.values[~np.isnan(column.values)])
+        for note in notes_on_codes(column.name, column.values[~np.isnan(column.values)])
     ]
     if gappy := [column.name for column in columns if np.isnan(column.values).any()]:
         notes.append(

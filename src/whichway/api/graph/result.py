@@ -29,6 +29,9 @@ class Graph:
     notes: list[str]
     _columns: tuple[str, ...]
     _rows: int
+    _seed: int
+    _resamples: int
+    _version: str
 
     def to_networkx(self) -> nx.DiGraph:
         """An acyclic graph with a node for each column used, and the edges' other fields.
@@ -42,9 +45,17 @@ class Graph:
         return graph
 
     def to_dict(self) -> dict[str, Any]:
-        """The columns used, the edges and the notes, as plain values. `--json` prints this."""
+        """The edges, the notes and what they were made from, as `--json` prints them."""
         edges = self.edges.astype(object).where(self.edges.notna(), None).to_dict("records")
-        return {"columns": list(self._columns), "edges": edges, "notes": list(self.notes)}
+        return {
+            "columns": list(self._columns),
+            "edges": edges,
+            "notes": list(self.notes),
+            "rows": self._rows,
+            "seed": self._seed,
+            "resamples": self._resamples,
+            "version": self._version,
+        }
 
     def plot(self) -> Figure:
         """The figure of `--plot`, in layers. A notebook shows it, and `savefig` writes it."""

@@ -8,6 +8,7 @@ from whichway.data.column import Column
 from whichway.data.pair import MIN_ROWS, Pair
 from whichway.methods.graph.canonical import canonical
 from whichway.methods.graph.discover import Edge
+from whichway.methods.series.effective_rows import allowing_for_neighbours
 from whichway.methods.series.repeats import without_copies
 from whichway.methods.series.serial import find_serial
 from whichway.methods.series.warning import SERIAL
@@ -50,8 +51,9 @@ def notes_on_series(edges: Sequence[Edge], columns: Mapping[str, Column]) -> lis
     more = f"; and {len(doubtful) - _EXAMPLES} more" if len(doubtful) > _EXAMPLES else ""
     return [
         f"{SERIAL}: neighbouring rows resemble each other, which alone could explain the edges "
-        f"between {'; '.join(doubtful[:_EXAMPLES])}{more}. If the rows are in time order or in "
-        "groups, give the time or the group as a column in the first tier."
+        f"between {'; '.join(doubtful[:_EXAMPLES])}{more}. Do not trust them. If the rows are in "
+        "time order, check each with `whichway direction --time` or `--lags`. If they are in "
+        "groups, give the group as a column in the first tier."
     ]
 
 
@@ -61,4 +63,4 @@ def _in_doubt(columns: list[Column]) -> bool:
     if complete.sum() < MIN_ROWS:
         return False
     serial = find_serial(Pair((x, y), tuple(each for each in given if np.ptp(each.values))))
-    return serial is not None and serial.dependence_p > _LEVEL
+    return serial is not None and allowing_for_neighbours(*serial).independence_p > _LEVEL

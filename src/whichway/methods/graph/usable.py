@@ -9,6 +9,7 @@ from whichway.data.column import Column, standardise
 from whichway.data.pair import MIN_ROWS
 from whichway.errors import InputError
 
+CONSTANT = "it is constant"
 MAX_CATEGORIES = 20  # each costs as much as a column of its own
 _ROWS_PER_CATEGORY = 4
 _IDENTIFIER = re.compile(r"(?i:(^|[\W_])id($|[\W_]))|[a-z](Id|ID)$")
@@ -44,7 +45,7 @@ def fault(column: Column) -> str:
     try:
         present.require_variation("its rows")
     except InputError:
-        return "it is constant"
+        return CONSTANT
     most = min(MAX_CATEGORIES, rows // _ROWS_PER_CATEGORY)
     if column.kind == "nominal" and (levels := len(np.unique(present.values))) > most:
         return f"it has {levels:,} different labels, and at most {most} can be categories"

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import pandas as pd
 
-from whichway.render.table import PrintedTable, not_run_table
+from whichway.render.table import NOT_RUN, PrintedTable, not_run_table
 
 
 def generated(scores: pd.DataFrame) -> PrintedTable:
@@ -70,7 +70,8 @@ TABLES: dict[str, Callable[[pd.DataFrame], PrintedTable]] = {"generated": genera
 def _panel(data: pd.DataFrame, measure: str, heading: str, form: str) -> pd.DataFrame:
     wide = data.pivot(index="set", columns="method", values=measure)
     wide = wide.loc[data["set"].unique(), data["method"].unique()].dropna(how="all")
-    return wide.map(lambda value: format(value, form)).rename_axis(heading).reset_index()
+    shown = wide.map(lambda value: format(value, form), na_action="ignore").fillna(NOT_RUN)
+    return shown.rename_axis(heading).reset_index()
 
 
 def _on_support(rows: pd.DataFrame) -> list[str]:
