@@ -198,6 +198,11 @@ def test_lags_without_a_time_need_the_oldest_row_first(weather, capsys, tmp_path
     assert "the dates in 'day' do not rise" in error
 
 
+def test_a_running_total_is_refused_with_advice(weather):
+    with pytest.raises(whichway.InputError, match="'rain' exactly or nearly so.*its change"):
+        whichway.direction(weather.rain.cumsum(), weather.level, METHOD, lags=1)
+
+
 def test_an_index_of_dates_as_text_orders_the_rows(weather):
     newest_first = weather.set_index("day")[::-1]
     result = whichway.direction(newest_first.rain, newest_first.level, METHOD, lags=1)

@@ -34,7 +34,10 @@ def check_covariates(pair: Pair) -> None:
         for covariate in pair.given:
             if _determines(covariate, column, pair):
                 raise InputError(
-                    f"covariate {covariate.name!r} determines {column.name!r} exactly, "
+                    f"{covariate.name!r} determines {column.name!r} exactly or nearly so; for a "
+                    "running total or a steady growth, use its change in each step"
+                    if pair.is_lagged
+                    else f"covariate {covariate.name!r} determines {column.name!r} exactly, "
                     "which leaves nothing to judge"
                 )
         if _unexplained(column, pair.given) < _EXACT:
