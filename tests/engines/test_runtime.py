@@ -22,3 +22,12 @@ def test_sums_are_the_same_to_the_last_bit_in_a_users_process_and_in_a_one_threa
         for environment in (plain, plain | {"PJRT_NPROC": "1"})
     )
     assert users == jobs
+
+
+def test_a_cuda_plugin_with_no_gpu_to_use_is_neither_loaded_nor_heard(tmp_path):
+    (tmp_path / "jax_plugins").mkdir()
+    (tmp_path / "jax_plugins/xla_cuda12.py").write_text("print('loaded'); initialize = None")
+    paths = os.pathsep.join([str(tmp_path), os.environ.get("PYTHONPATH", "")])
+    environment = os.environ | {"PYTHONPATH": paths, "CUDA_VISIBLE_DEVICES": ""}
+    ran = subprocess.run([sys.executable, "-c", PROGRAM], env=environment, capture_output=True)
+    assert (ran.returncode, ran.stderr) == (0, b"") and b"loaded" not in ran.stdout

@@ -129,3 +129,10 @@ def test_a_method_that_loads_much_keeps_its_process(make_shard):
     Path("heavy.py").write_text("import time\nBALLAST = b'x' * 400_000_000\ntime.sleep(1.1)")
     fit_shard(make_shard(body="import heavy; open(f'{os.getpid()}.process', 'w').close()"))
     assert len(list(Path().glob("*.process"))) == 1
+
+
+def test_a_job_on_the_cpu_sees_no_gpu(make_shard, monkeypatch):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "0")
+    body = "open('seen', 'w').write(os.environ['CUDA_VISIBLE_DEVICES'])"
+    fit_shard(make_shard(body=body, first=1))
+    assert Path("seen").read_text() == "[]"

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 import shutil
 import signal
 import socket
@@ -36,6 +37,18 @@ def test_a_mistake_in_the_config_stops_everything(project, mistake, message):
     assert message in project.run("small", status=1)
 
 
+def test_only_the_jobs_that_claim_a_gpu_go_to_its_partition(project):
+    project.add_study("small", methods=["gplvm", "gp", "cgnn", "probe"])
+    settings = ["device=gpu", "partitions={cpu: plain, gpu: cards}"]
+    output = project.run("small", "--dry-run", "--config", *settings)
+    jobs = re.findall(r"output: results/fits/(\w+)-(?:.*\n)+?.*resources: (.*)", output)
+    found = {(name, "gpu=1" in asks, re.search(r"partition=(\w+)", asks)[1]) for name, asks in jobs}
+    assert found == {
+        *((name, True, "cards") for name in ("gplvm", "cgnn")),
+        *((name, False, "plain") for name in ("gp", "probe")),
+    }
+
+
 def test_the_manuals_example_from_its_first_run_to_its_report(project):
     examples = shutil.copytree(project.root / "docs/examples", project.folder / "docs/examples")
     manual = (project.root / "docs/extending.md").read_text()
@@ -47,7 +60,10 @@ def test_the_manuals_example_from_its_first_run_to_its_report(project):
     source = shutil.copytree(project.root / "src", project.folder / "src", ignore=bytecode)
     project.environment["PYTHONPATH"] = str(source)
 
-    ending = project.run("mine", "--resources", "gpu=1", **config).partition("is finished")[2]
+    start, _, ending = project.run("mine", "--resources", "gpu=1", **config).partition(
+        "is finished"
+    )
+    assert "Device: the CPU." in start
     for text in ("| polynomial | ", "Nothing failed", "results/mine/tables/", "mine --report"):
         assert text in ending
     scores = project.scores("mine").set_index(["method", "pair"])

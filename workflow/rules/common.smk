@@ -12,7 +12,7 @@ from whichway.errors import InputError
 from whichway.methods.contract import MARGINALS
 from whichway.render.paper.catalogue import FIGURES, TABLES
 from whichway.study import datasets
-from whichway.run.machine import find_device
+from whichway.run.machine import choose_device
 from whichway.study.plan import FETCHED, Plan, check_names
 from whichway.study.provenance import code_digest
 from whichway.study.task import ARCHIVE, JOB
@@ -54,11 +54,19 @@ wildcard_constraints:
 
 
 @cache
-def device():
-    if config["device"] != "auto":
-        return config["device"]
+def device_choice():
     in_conda = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
-    return "cpu" if in_conda else find_device()  # those environments have no CUDA
+    return choose_device(config["device"], in_conda=in_conda)
+
+
+def device():
+    return device_choice()[0]
+
+
+def partition():
+    """As a resource, if the config names SLURM's partitions. Otherwise the default one stands."""
+    names = config.get("partitions")
+    return {"slurm_partition": lambda wildcards: names[wildcards.device]} if names else {}
 
 
 def growing(amount):

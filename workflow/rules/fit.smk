@@ -13,6 +13,7 @@ rule fit_marginals:
         lambda wildcards: plan.conda_file(task_of(wildcards))
     threads: 1
     resources:
+        **partition(),
         gpu=lambda wildcards: int(wildcards.device == "gpu"),
         mem_mb=lambda wildcards, attempt: attempt * task_of(wildcards).memory_mb,
         runtime=lambda wildcards, attempt: attempt * task_of(wildcards).minutes(int(wildcards.of)),

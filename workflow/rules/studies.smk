@@ -28,5 +28,10 @@ for name in plan.studies:
             "../scripts/reference.py"
 
 
+onstart:
+    if requested_studies():
+        print(device_choice()[1], flush=True)
+
+
 onsuccess:
     show_results()

@@ -8,6 +8,11 @@ properties:
   offline: {type: boolean}
   strict: {type: boolean}
   device: {enum: [auto, cpu, gpu]}
+  partitions:
+    type: object
+    additionalProperties: false
+    required: [cpu, gpu]
+    properties: {cpu: {type: string}, gpu: {type: string}}
   seed: {type: integer, minimum: 0}
   job_minutes: &positive {type: number, exclusiveMinimum: 0, exclusiveMaximum: .inf}
 

@@ -1,9 +1,12 @@
 """How the JAX engines run: in float64, on a chosen device, and with the caller's settings kept."""
 
+import ctypes
+import logging
 import os
+import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import cache
 from importlib import import_module
 
@@ -15,6 +18,7 @@ from whichway.engines.contract import Device
 from whichway.engines.guest import require_no_fork
 from whichway.errors import InputError
 
+_CUDA_PLUGIN = "jax_plugins.xla_cuda12"
 _STARTING = threading.Lock()
 
 
@@ -23,7 +27,7 @@ def jax_session(device: Device = "cpu") -> Iterator[None]:
     """Run the block's JAX code in float64, and leave the caller's own precision alone."""
     require_no_fork("JAX")
     with _STARTING:
-        _start_on_one_thread()
+        _start(device)
     enable_x64 = (jax if hasattr(jax, "enable_x64") else jax.experimental).enable_x64
     # Our matrices are too small for threads to help, and one thread always sums in one order.
     with enable_x64(True), jax.default_device(_find(device)), _blas().limit(limits=1):
@@ -39,11 +43,44 @@ def _has_gpu() -> bool:
 
 def _find(device: Device) -> jax.Device:
     if device == "gpu" and not _has_gpu():
-        raise InputError("a GPU was asked for, but JAX finds none; is the `cuda` extra installed?")
+        raise InputError("JAX cannot use the GPU; check its driver, or add --config device=cpu")
     return jax.devices(device)[0]
 
 
 @cache
+def _start(device: Device) -> None:
+    with _cuda_aside() if device == "cpu" else nullcontext():
+        _start_on_one_thread()
+        jax.devices()
+
+
+@contextmanager
+def _cuda_aside() -> Iterator[None]:
+    """Where there is no GPU, JAX's plugin would load CUDA's libraries and print a traceback."""
+
+    def is_wanted(record: logging.LogRecord) -> bool:
+        return "cuda" not in record.getMessage()
+
+    logger = logging.getLogger("jax._src.xla_bridge")
+    unseen = os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1") or not _has_driver()
+    if skipped := unseen and _CUDA_PLUGIN not in sys.modules:
+        sys.modules[_CUDA_PLUGIN] = None  # type: ignore[assignment]
+    logger.addFilter(is_wanted)
+    try:
+        yield
+    finally:
+        logger.removeFilter(is_wanted)
+        if skipped:
+            del sys.modules[_CUDA_PLUGIN]
+
+
+def _has_driver() -> bool:
+    try:
+        return bool(ctypes.CDLL("libcuda.so.1"))
+    except OSError:
+        return False
+
+
 def _start_on_one_thread() -> None:
     """Have each computation run on the thread that asks for it.
 

@@ -30,7 +30,7 @@ class FittingProcess:
 
     def __init__(self, recipe: Recipe, stage: str, device: Device, time_limit: float) -> None:
         self.peak_memory_mb = 0
-        self._device = device
+        self._device, self._is_own = device, bool(recipe.file)
         self._job = json.dumps(asdict(recipe)), stage, device
         self._limit, self._loading = time_limit, 0 if recipe.file else _LOADING_SECONDS
         self._pool: ProcessPoolExecutor | None = None
@@ -64,7 +64,10 @@ class FittingProcess:
         # loky would take importing torch for a leak, and start a new process for every pair.
         environment["LOKY_MAX_MEMORY_LEAK_SIZE"] = "1e15"
         if self._device == "cpu":
-            environment["JAX_PLATFORMS"] = "cpu"  # or it would take memory on a GPU
+            # Or JAX, TensorFlow and torch would take memory on a GPU that another job has claimed.
+            # A researcher's file may import cdt, which crashes unless this is a Python literal.
+            nothing = "[]" if self._is_own else ""
+            environment |= {"JAX_PLATFORMS": "cpu", "CUDA_VISIBLE_DEVICES": nothing}
         return ProcessPoolExecutor(1, timeout=_IDLE_SECONDS, env=environment)
 
 

@@ -15,9 +15,9 @@ from functools import cache
 from whichway.data.pair import Pair
 from whichway.engines.contract import Device, Run
 from whichway.errors import InputError, NotInstalledError, in_one_line
-from whichway.methods.contract import MARGINALS, SCORE
+from whichway.methods.contract import MARGINALS, SCORE, Method
 from whichway.run.evaluator import Evaluator
-from whichway.run.machine import describe_machine, find_device
+from whichway.run.machine import describe_machine, why_not_the_gpu
 from whichway.run.recipe import Recipe
 from whichway.run.store import Record, Store, short_digest
 
@@ -44,8 +44,8 @@ def _evaluator(recipe: str, stage: str, device: Device) -> Evaluator:
     evaluator = Evaluator(chosen.method, Run(chosen.seed, device))
     if chosen.file:
         _ = chosen.own_function
-    if device == "gpu" and find_device() != "gpu":
-        raise InputError("device is gpu, but this job has no GPU or lacks the `cuda` extra")
+    if device == "gpu" and (why := why_not_the_gpu()):
+        raise InputError(f"device is gpu, but this job has no GPU that it can use: {why}")
     if device == "gpu" and stage != SCORE:
         from whichway.engines.runtime import jax_session
 
@@ -64,11 +64,11 @@ def fit_pairs(
     evaluator = _evaluator(recipe, stage, device)
     checkpoints = store.folder / "checkpoints" / f"{short_digest(list(pairs))}.{stage}"
     evaluator.run = replace(evaluator.run, checkpoints=checkpoints)
+    method = evaluator.components[component]
     # A GPU works while the CPU waits, so its time is taken by the clock.
-    clock = time.perf_counter if device == "gpu" else time.process_time
-    started = clock()
+    clocks = {"gpu": time.perf_counter, "cpu": time.process_time}
+    started = {name: clock() for name, clock in clocks.items()}
     try:
-        method = evaluator.components[component]
         seen = [method.prepare(pair, evaluator.run) for pair in pairs.values()]
         earlier = [(store.load(key, MARGINALS) or Record()).fits for key in pairs]
         records = evaluator.run_stage(component, stage, seen, earlier)
@@ -77,12 +77,21 @@ def fit_pairs(
         if len(pairs) == 1 and _is_the_machines(error):
             raise WorkerStoppedError(in_one_line(error)) from None
         records = [Record(status="failed", reason=in_one_line(error))] if len(pairs) == 1 else []
-    seconds, machine = (clock() - started) / len(pairs), describe_machine(device)
+    used = _device_used(method, device)
+    seconds, machine = (clocks[used]() - started[used]) / len(pairs), describe_machine(used)
     for key, record in zip(pairs, records, strict=False):
         store.save(key, stage, replace(record, seconds=seconds, machine=machine))
     shutil.rmtree(checkpoints, ignore_errors=True)  # most methods make none
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     return peak // (2**20 if sys.platform == "darwin" else 2**10)
+
+
+def _device_used(method: Method, offered: Device) -> Device:
+    """JAX fails without the GPU that it was offered, but torch's methods go on without."""
+    if offered == "cpu" or not method.gpu:
+        return "cpu"
+    torch = sys.modules.get("torch") if "torch" in method.requires else None
+    return "cpu" if torch and not torch.cuda.is_available() else "gpu"
 
 
 def _is_the_machines(error: BaseException) -> bool:
