@@ -1,7 +1,9 @@
 """Files that record their columns' names and types. Each reader takes the open file."""
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import partial
+from importlib import import_module
 from io import BytesIO
 
 import pandas as pd
@@ -26,11 +28,9 @@ def stata(file: BytesIO) -> pd.DataFrame:
 
 
 def spss(file: BytesIO) -> pd.DataFrame:
-    from pyreadstat import read_sav
-
-    about = read_sav(file, metadataonly=True)[1]  # its rows may be compressed
+    read = partial(import_module("pyreadstat").read_sav, file, formats_as_ordered_category=True)
+    about = read(metadataonly=True)[1]  # its rows may be compressed
     check_shape(width := len(about.column_names), width * (about.number_rows or 0))
-    read = partial(read_sav, file, formats_as_ordered_category=True)
     return _labelled(file, lambda labels: read(apply_value_formats=labels)[0])
 
 
@@ -39,9 +39,8 @@ def sas(file: BytesIO) -> pd.DataFrame:
 
 
 def sas_transport(file: BytesIO) -> pd.DataFrame:
-    from pyreadstat import read_xport  # pandas reads only the older version, and its 0 as 5e-79
-
-    return read_xport(file)[0]
+    # pandas reads only the older version, and its 0 as 5e-79.
+    return import_module("pyreadstat").read_xport(file)[0]
 
 
 def _from_batches(batches: Iterable[pa.RecordBatch], schema: pa.Schema) -> pd.DataFrame:
@@ -59,11 +58,8 @@ def _labelled(file: BytesIO, read: Callable[[bool], pd.DataFrame]) -> pd.DataFra
     file.seek(0)
     frame = read(False)
     file.seek(0)
-    try:
-        labelled = read(True)
-    except ValueError:  # Stata lets two values share a label, and pandas does not
-        return frame
-    for name, column in labelled.select_dtypes("category").items():
-        if pd.api.types.infer_dtype(column.cat.categories) == "string":
-            frame[name] = column
+    with suppress(ValueError):  # Stata lets two values share a label, and pandas does not
+        for name, column in read(True).select_dtypes("category").items():
+            if pd.api.types.infer_dtype(column.cat.categories) == "string":
+                frame[name] = column
     return frame

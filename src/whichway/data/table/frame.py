@@ -12,16 +12,14 @@ import pyarrow as pa
 from whichway.data.coding import read_series
 from whichway.data.table import spelling
 from whichway.data.table.table import Table, TableColumn, distinct_names, holds_row_labels
-from whichway.errors import InputError
+from whichway.errors import InputError, failing_as
 
 
 def from_frame(frame: Any, *, index: bool = False) -> Table:
     """With `index`, a named index follows the columns, since pandas saves one as a column."""
     if isinstance(frame, dict) or isinstance(frame, np.ndarray) and frame.ndim == 2:
-        try:
+        with failing_as(InputError, "the columns do not make a table"):
             frame = pd.DataFrame(frame)
-        except ValueError as error:
-            raise InputError(f"the columns do not make a table: {error}") from None
     if not isinstance(frame, pd.DataFrame):
         raise InputError(f"expected a pandas DataFrame, not {type(frame).__name__}")
     names = distinct_names([str(label) for label in frame.columns])

@@ -55,8 +55,7 @@ def from_grid(grid: Grid, notes: list[str], decimal: str | None, headed: bool | 
     columns = read_columns(grid, rows, names, decimal)
     if _ends_in_totals(columns):
         columns = read_columns(grid, slice(rows.start, rows.stop - 1), names, decimal)
-        place = grid.place(rows.stop - 1).capitalize()
-        notes.append(f"{place} holds the totals of the columns, and was skipped.")
+        notes.append(f"{grid.place(rows.stop - 1).capitalize()} holds the totals, and was skipped.")
     if given and holds_row_labels(names[0], columns[0]):
         columns[0] = replace(columns[0], numeric=False)
     for cells in (_names(grid, at, rows, width) or [] for at in header):

@@ -66,8 +66,7 @@ class Table:
 
     def numeric(self) -> list[TableColumn]:
         """The columns of numbers, of which there must be two or more."""
-        found = [column for column in self.columns if column.numeric]
-        if len(found) >= 2:
+        if len(found := [column for column in self.columns if column.numeric]) >= 2:
             return found
         have = f"only {found[0].name!r} is" if found else "none is"
         others = [column for column in self.columns if not column.numeric][-2:]
