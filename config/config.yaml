@@ -10,20 +10,20 @@ job_minutes: 2
 covariates:
   rows: 500
   scenarios:
-    common-numeric: {instant: 200, auto: 20}
-    common-nominal: {instant: 200, auto: 20}
-    common-both: {instant: 200, auto: 20}
-    link-curved: {instant: 200, auto: 30}
-    link-weak: {instant: 200, auto: 30}
-    link-recorded: {instant: 200, auto: 30}
-    clean: {instant: 200, auto: 30}
-    clean-irrelevant: {instant: 200, auto: 30}
+    common-numeric: {instant: 100}
+    common-nominal: {instant: 100}
+    common-both: {instant: 100, auto: 10}
+    link-curved: {instant: 100, auto: 20}
+    link-weak: {instant: 100, auto: 20}
+    link-recorded: {instant: 100, auto: 20}
+    clean: {instant: 100, auto: 20}
+    clean-irrelevant: {instant: 100, auto: 20}
     walks: {instant: 200}
     trends: {instant: 200}
-    unsorted: {instant: 300}
-    sorted: {instant: 300}
-    delay-straight: {instant: 200, auto: 20}
-    delay-curved: {instant: 200, auto: 20}
+    unsorted: {instant: 200}
+    sorted: {instant: 200}
+    delay-straight: {instant: 100, auto: 10}
+    delay-curved: {instant: 100, auto: 10}
 
 datasets:
   ce-tueb:

@@ -92,7 +92,7 @@ def clean(rng: Generator, rows: int, *, irrelevant: int) -> Pair:
 COMMON_CAUSE = {
     "numeric": partial(confounded, kinds=("numeric",)),
     "nominal": partial(confounded, kinds=("nominal",)),
-    "both": confounded,
+    "both": partial(confounded, kinds=("numeric", "nominal")),
 }
 LINKED = {
     "curved": partial(confounded, link=(1.5, 3)),
