@@ -278,10 +278,8 @@ graph:
     curved: {kind: curved}
     curved-30: {kind: curved, columns: 30, skip: [DirectLiNGAM]}  # its time is cubic in the columns
     recorded: {kind: recorded}
-    mixed: {kind: mixed, tables: 10}
     interactions: {kind: interactions}
     measurement-error: {kind: measurement-error}
-    hidden-causes: {kind: hidden-causes, tables: 10}
     linear-gaussian: {kind: linear-gaussian}
     independent: {kind: independent}
     recorded-6: {kind: recorded, columns: 6, resamples: 10}
