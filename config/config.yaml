@@ -193,7 +193,7 @@ studies:
     runs:
       - datasets:
           [ce-tueb, ce-multi-first5, sim, sim-g, sim-ln, an, ls, like-multi, like-net, like-gauss, stress]
-        methods: [gplvm, auto, lingam, igci, reci, sloppy, cdci, cds]
+        methods: [gplvm, auto, instant, lingam, igci, reci, sloppy, cdci, cds, grci]
       - datasets: [an, ls, sim, ce-tueb]
         methods: [fnm, mcm1, mcm2]
       - datasets: [stress]
@@ -265,12 +265,42 @@ studies:
     tables: [table1, tuebingen, table3]
     figures: [roc, decision-rate, bounds]
 
-  # What the `calibration` target is fitted on.
   auto-tuebingen:
     runs:
-      - {datasets: [ce-tueb], methods: [auto]}
-    tables: []
+      - {datasets: [ce-tueb], methods: [auto, instant, grci]}
+    tables: [auto-tuebingen]
     figures: [reliability]
+
+  real-pairs:
+    max_rows: 1000
+    runs:
+      - datasets: [real-pairs]
+        methods: [auto, instant, gplvm, mcm2, lingam, igci, reci, sloppy, cdci, cds, grci, distinct]
+    methods:  # the two slow rivals at a small budget, to keep the study within an hour
+      gplvm: {settings: {max_rows: 96}}  # from 100 tied rows on, it also fits slow spikes
+      mcm2:
+        settings: {bins: 16}
+        seconds: 1
+        note: On 16 bins along each axis, where the default is 64, and by a normal approximation.
+    tables: [real-pairs]
+    figures: [reliability]
+
+  # What the `calibration` target is fitted on. It shares its fits with `real-pairs`.
+  auto-calibration:
+    max_rows: 1000
+    runs:
+      - {datasets: [real-pairs], methods: [auto]}
+    tables: []
+    figures: []
+
+  # The generated pairs on which `auto` and `instant` are checked.
+  auto-simulated:
+    runs:
+      - {datasets: [stress], methods: [auto], pairs: 640}  # the first half
+      - {datasets: [sim, sim-g, sim-ln], methods: [auto]}
+      - {datasets: [stress, sim, sim-g, sim-ln], methods: [instant]}
+    tables: [stress, table1]
+    figures: []
 
 # The `graph` target, whose tables are whole and not pairs.
 graph:

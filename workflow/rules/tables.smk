@@ -51,7 +51,7 @@ rule table:
 
 rule refit_calibration:
     input:
-        scores="results/auto-tuebingen/scores.csv",
+        scores="results/auto-calibration/scores.csv",
     output:
         calibration="results/calibration.json",
     log:

@@ -1,5 +1,5 @@
 EXAMPLES = "results/fits/instant-examples/{part}.npz"
-PARTS = range(1, 11)
+PARTS = range(1, 9)
 
 
 rule draw_examples:

@@ -3,8 +3,12 @@
 import numpy as np
 import pandas as pd
 
+from whichway.datasets.simulate import recorded
+from whichway.evaluation.real_pairs import CONFIDENT
+
 DATASET, CLEAN = "stress", "clean"
 OUTCOMES = ("right", "stays_right", "wrong", "direction", "independent", "undecided", "failed")
+_BY_SCORE = ("sign_right", "reversed", "with_probability")
 
 
 def outcomes(scores: pd.DataFrame) -> pd.DataFrame:
@@ -12,11 +16,13 @@ def outcomes(scores: pd.DataFrame) -> pd.DataFrame:
 
     Outcomes go by the verdict, so a pair that a method leaves undecided is not right. `stays_right`
     counts the pairs that are right both here and when clean, of the `right_when_clean` ones.
+    `sign_right` goes by the score, and `reversed` counts wrong signs that are given 80% or more.
     """
     rows = scores[scores["dataset"] == DATASET]
     failed = rows["status"] != "ok"
     verdict = rows["verdict"].where(~failed, "")
     said = (verdict == "x->y").astype(int) - (verdict == "y->x").astype(int)
+    chance = rows["probability"].where(rows["truth"] != 0)
     marks = rows[["group", "method"]].assign(
         base=rows["pair"].astype(str).str.split("-").str[-1],
         right=said * rows["truth"] > 0,
@@ -25,10 +31,14 @@ def outcomes(scores: pd.DataFrame) -> pd.DataFrame:
         independent=verdict == "independent",
         undecided=verdict == "undecided",
         failed=failed,
+        sign_right=(rows["score"] * rows["truth"] > 0) & ~failed,
+        reversed=np.where(rows["truth"] > 0, 1 - chance, chance) >= CONFIDENT,
+        with_probability=chance.notna(),
     )
     keys = pd.MultiIndex.from_frame(marks[["method", "base"]])
     when_clean = keys.isin(keys[np.asarray(marks["right"] & (marks["group"] == CLEAN))])
+    when_clean &= ~marks["group"].isin(recorded.GROUPS)  # these share no base pair
     marks["right_when_clean"] = when_clean & (rows["truth"] != 0)
     marks["stays_right"] = marks["right_when_clean"] & marks["right"]
     grouped = marks.assign(pairs=1).groupby(["group", "method"], sort=False)
-    return grouped[["pairs", "right_when_clean", *OUTCOMES]].sum().reset_index()
+    return grouped[["pairs", "right_when_clean", *OUTCOMES, *_BY_SCORE]].sum().reset_index()

@@ -12,6 +12,8 @@ from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from whichway.data.pair import Pair
 from whichway.engines.guest import state_kept
 from whichway.errors import FitError
@@ -70,7 +72,7 @@ class Evaluator:
     def _fit(self, method: Bayesian, terms: Sequence[Term]) -> list[Fit]:
         futures: list[Future[Fit]] = []
         claimed: dict[Future[Fit], Term] = {}
-        keys = [(method.name, _content(term)) for term in terms]
+        keys = [(method.name, _content(term, method.any_order)) for term in terms]
         with self._lock:
             for key, term in zip(keys, terms, strict=True):
                 future = self._fits.pop(key, None)
@@ -121,8 +123,12 @@ def _finite(method: Component, record: Record) -> Record:
     return record
 
 
-def _content(term: Term) -> bytes:
+def _content(term: Term, any_order: bool) -> bytes:
     digest = hashlib.sha256(b"conditional" if term.cause else b"marginal")
     for column in (term.target, *term.parents):
-        digest.update(column.kind.encode() + column.standardised.tobytes())
+        # Such a method sorts each pair's rows in its own way, and a marginal must still be shared.
+        values = (
+            np.sort(column.standardised) if any_order and not term.parents else column.standardised
+        )
+        digest.update(column.kind.encode() + values.tobytes())
     return digest.digest()

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from whichway.datasets.simulate import stress
+from whichway.datasets.simulate import recorded, stress
 
 PAIRS = {pair.name: pair for pair in stress.generate(8, 300, seed=2)}
 
@@ -26,7 +26,7 @@ def test_a_pair_depends_on_the_seed_and_not_on_how_many_are_made():
 
 
 @pytest.mark.parametrize("number", range(1, 9))
-def test_each_condition_spoils_the_same_base_pair(number):
+def test_each_condition_corrupts_the_same_base_pair(number):
     cause, effect = cause_first("clean", number)
     np.testing.assert_allclose(np.log(cause_first("log-normal-both", number)), [cause, effect])
     np.testing.assert_array_equal(cause_first("50-rows", number), [cause[:50], effect[:50]])
@@ -38,7 +38,7 @@ def test_each_condition_spoils_the_same_base_pair(number):
 
 
 @pytest.mark.parametrize("group", ["counts", "zeros", "detection-limit"])
-def test_the_spoilt_column_is_the_cause_in_half_of_the_pairs(group):
+def test_the_corrupted_column_is_the_cause_in_half_of_the_pairs(group):
     tied = [[len(set(column)) < 300 for column in cause_first(group, n)] for n in range(1, 9)]
     assert sorted(tied) == 4 * [[False, True]] + 4 * [[True, False]]
 
@@ -51,3 +51,15 @@ def test_only_the_independent_pairs_are_unrelated():
     assert stats.combine_pvalues(p_values("independent")).pvalue > 0.01
     assert max(p_values("linear-gaussian")) < 1e-6
     assert np.median(p_values("common-cause")) < 1e-3
+
+
+def test_a_recorded_cause_acts_as_recorded_and_a_recorded_effect_does_not():
+    """Or the two cases would be mirror images, and no method could get both right."""
+    rng = np.random.default_rng(0)
+    cause, effect = recorded.draw(rng, 5000, "per-cent-cause-moderate", 0)
+    line = stats.linregress(cause, effect)
+    assert 0.35 < line.rvalue**2 < 0.72 and 0 <= cause.min() < cause.max() <= 100
+    assert stats.shapiro(effect - line.slope * cause).pvalue > 0.01
+    cause, effect = recorded.draw(rng, 5000, "per-cent-effect-weak", 0)
+    assert 0.13 < stats.linregress(cause, stats.norm.ppf(effect / 100)).rvalue ** 2 < 0.37
+    assert {pair.group for pair in PAIRS.values()} >= set(recorded.GROUPS)

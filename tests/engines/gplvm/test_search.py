@@ -7,7 +7,7 @@ from whichway.data.column import Column
 from whichway.data.pair import make_pair
 from whichway.datasets.formats import read_benchmark
 from whichway.engines.contract import Fit, Run, Term
-from whichway.engines.gplvm import engine
+from whichway.engines.gplvm import engine, search
 from whichway.engines.gplvm.core.model import Hyper
 from whichway.engines.gplvm.rows import knots, marginal_rows
 from whichway.engines.gplvm.search import search_conditional, search_marginal
@@ -69,6 +69,22 @@ def test_the_grid_grows_for_a_function_too_fast_for_it():
     grown, held = (fitted(x, y, grid_loss=loss).fits["y|x"] for loss in (0.5, 1e9))
     assert len(grown.arrays["knots"]) > len(held.arrays["knots"])
     assert grown.value > held.value + 20
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_racing_on_a_sample_ends_where_racing_on_all_rows_does(seed, monkeypatch):
+    pair = make_pair(*curved(seed))
+
+    def bound():
+        with jax_session():
+            return engine.run_alone(
+                search_conditional(pair.x, pair.y, Fit(-np.inf), Settings())
+            ).value
+
+    on_all = bound()
+    monkeypatch.setattr(search, "_SAMPLE_ROWS", 100)
+    on_sample = bound()
+    assert on_sample != on_all and on_sample == pytest.approx(on_all, abs=0.5)
 
 
 def test_a_fit_that_runs_out_of_evaluations_says_so():

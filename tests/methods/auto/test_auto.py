@@ -1,117 +1,75 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
+from scipy.special import expit, ndtr
 
 from whichway.data.pair import make_pair
-from whichway.datasets.simulate import stress
 from whichway.engines.contract import Fit, Run
-from whichway.methods.auto.combination import UNDECIDED_BELOW, WEIGHTS, combine, pool
+from whichway.methods.auto import method
+from whichway.methods.auto.calibration import shipped
+from whichway.methods.auto.combination import combine
 from whichway.methods.auto.method import AUTO
-from whichway.methods.auto.residuals import examine
-from whichway.methods.contract import Evidence
 from whichway.methods.gplvm import GPLVM
-from whichway.run.evaluator import analyse
+from whichway.methods.instant.method import INSTANT
+from whichway.run.evaluator import Evaluator, analyse
 
 RNG = np.random.default_rng(0)
 X, NOISE = RNG.normal(size=(2, 200))
 Y = np.tanh(2 * X) + 0.2 * NOISE
 
 
-def with_terms(x, y, *, factor=0.0, gain=0.0):
+def with_terms(x, y, *, factor=0.0, gain=0.0, origin=""):
     """Auto's evidence when the GPLVM is taken to give this log Bayes factor and gain."""
-    fits = {"x": Fit(0.0), "y": Fit(0.0)}
-    values = {"y|x": gain + min(factor, 0), "x|y": gain - max(factor, 0)}
-    fits |= {term: Fit(value) for term, value in values.items()}
-    pair = make_pair(x, y)
-    return combine(pair, {"gplvm": GPLVM.evidence(fits), "residuals": examine(pair, None, Run())})
+    values = {"x": 0, "y": 0, "y|x": gain + min(factor, 0), "x|y": gain - max(factor, 0)}
+    gplvm = GPLVM.evidence({term: Fit(value) for term, value in values.items()})
+    pair = replace(make_pair(x, y), origin=origin)
+    return combine(pair, {"gplvm": gplvm, "instant": analyse(INSTANT, pair, Run()).evidence})
 
 
-def test_the_score_is_the_bayes_factor_when_every_component_is_as_large():
-    size = 40 / WEIGHTS["gplvm"].typical
-    assert pool({name: size * v.typical for name, v in WEIGHTS.items()}) == pytest.approx(40)
+def test_the_score_is_the_log_odds_and_rises_with_the_bayes_factor():
+    found = [with_terms(X, Y, factor=factor, gain=100) for factor in (-50, 0, 5, 500)]
+    scores = [each.score for each in found]
+    assert np.all(np.diff(scores) > 0)
+    np.testing.assert_allclose([each.probability for each in found], expit(scores))
 
 
-def test_each_component_finds_most_clean_directions():
-    pairs = [pair for pair in stress.generate(20, 300, seed=9) if pair.group == "clean"]
-    found = [(with_terms(pair.x, pair.y, gain=100).diagnostics, pair.truth) for pair in pairs]
-    for name in set(WEIGHTS) - {"gplvm"}:
-        assert sum(each[f"component:{name}"] * truth > 0 for each, truth in found) >= 16, name
-
-
-def test_swapping_and_units_leave_the_components_exact():
+def test_swapping_negates_the_score_exactly():
     x, y = np.round(np.exp(X), 1), np.maximum(Y, -0.5)
-    plain = with_terms(x, y, factor=3, gain=100)
-    assert with_terms(5 * y - 2, x / 9 + 1, factor=-3, gain=100).score == -plain.score
+    assert (
+        with_terms(y, x, factor=-3, gain=100).score == -with_terms(x, y, factor=3, gain=100).score
+    )
 
 
 def test_a_note_says_when_the_gplvm_is_overruled():
-    assert "outweigh the GPLVM" in with_terms(X, Y, factor=-2, gain=100).notes[0]
+    assert "outweighs the GPLVM" in with_terms(X, Y, factor=-2, gain=100).notes[0]
     assert not with_terms(X, Y, factor=2, gain=100).notes
 
 
 @pytest.mark.parametrize(
-    ("y", "gain", "verdict", "words"),
+    ("x", "y", "gain", "verdict", "words"),
     [
-        (np.exp(NOISE), 9, "independent", "no dependence"),
-        (X + NOISE, 70, "undecided", "straight line"),
-        (X + NOISE > 0, 40, "undecided", "two values"),
-        ((X > 0) * np.where(NOISE > 0, 0.3, 0.1 + 0.2), 40, "undecided", "two values"),
+        (X, np.exp(NOISE), 9, "independent", "no trend"),
+        (X, X + NOISE, 70, "undecided", "straight line"),
+        (X > 1, X + NOISE > 0, 40, "undecided", "two values"),
     ],
 )
-def test_no_direction_is_a_verdict_that_score_and_probability_bear_out(y, gain, verdict, words):
-    evidence = with_terms(X, y, factor=9, gain=gain)
+def test_no_direction_is_a_verdict_that_the_probability_bears_out(x, y, gain, verdict, words):
+    evidence = with_terms(x, y, factor=9, gain=gain)
     assert evidence.verdict == verdict
-    assert words in evidence.notes[0]
-    assert abs(evidence.score) < UNDECIDED_BELOW
-    assert evidence.probability == pytest.approx(0.5, abs=0.06)
-
-
-def test_the_probability_rises_is_symmetric_and_agrees_with_the_verdict():
-    x, noise = np.random.default_rng(1).random((2, 100))
-    facts = {**examine(make_pair(x, x + noise), None, Run()).diagnostics, "non_normality": 9}
-    residuals = Evidence(0, diagnostics=facts | dict.fromkeys(WEIGHTS, 0))
-    terms = {"x": 0, "y": 0, "y|x": 100, "x|y": 100}
-    found = [
-        combine(None, {"gplvm": Evidence(score, terms=terms), "residuals": residuals})
-        for score in np.sinh(np.linspace(-10, 10, 201))
-    ]
-    chances = np.array([each.probability for each in found])
-    assert np.all(np.diff(chances) > 0)
-    np.testing.assert_allclose(chances + chances[::-1], 1)
-    verdicts = np.array([each.verdict for each in found])
-    close = chances[verdicts == "undecided"]
-    assert chances[verdicts == "y->x"].max() < close.min() < 0.5
-    assert chances[verdicts == "x->y"].min() > close.max() > 0.5
-    assert all(bool(each.notes) == (each.verdict == "undecided") for each in found)
+    assert words in evidence.notes[-1]
+    assert 0.4 < evidence.probability < 0.6
 
 
 def test_either_the_evidence_or_the_ranks_can_show_dependence():
-    assert not with_terms(X, np.exp(NOISE), gain=50).diagnostics["independent"]
-    assert not with_terms(X, 0.3 * X + NOISE, gain=5).diagnostics["independent"]
+    assert with_terms(X, np.exp(NOISE), gain=50).verdict != "independent"
+    assert with_terms(X, 0.3 * X + NOISE, gain=5).verdict != "independent"
 
 
-def test_a_line_with_other_noise_has_a_direction():
-    x, noise = np.random.default_rng(1).random((2, 400))
-    assert with_terms(x, x + noise, gain=100).verdict == "x->y"
-
-
-@pytest.mark.parametrize(
-    ("x", "y"),
-    [
-        (X, 2 * X + 1),
-        (X, X**3),
-        (np.arange(20.0), np.arange(20.0)),
-        (X > 0, X > 0),
-        (np.arange(20) == 3, np.arange(20) == 4),
-        (np.round(X), np.round(X) ** 2),
-        (np.exp(8 * X), 1 / NOISE),
-        (X, np.where(X > 1.2, 1e9 + 1e6 * NOISE, X**2)),
-        (np.where(X > 0, -9999, X), np.where(X > 0, Y, -9999)),
-        (X + 1e6 * (X > 0), np.where(X > 1.5, Y, 0)),
-    ],
-)
-@pytest.mark.filterwarnings("error")
-def test_degenerate_pairs_have_finite_components(x, y):
-    assert np.isfinite(list(with_terms(x, y).diagnostics.values())).all()
+def test_a_known_origin_gets_the_map_that_has_not_seen_it():
+    found = with_terms(X, Y, gain=100, origin="psid")
+    assert shipped("psid") != shipped()
+    assert found.score == shipped("psid").log_odds(found.diagnostics["pooled"])
 
 
 @pytest.mark.parametrize(
@@ -121,13 +79,37 @@ def test_degenerate_pairs_have_finite_components(x, y):
         (X, np.round(3 * Y), "x->y"),
         (np.exp(Y), np.exp(X), "y->x"),
         (np.r_[40, X[1:]], np.r_[Y[:-2], -999, 25], "x->y"),
+        (X, 100 * ndtr(1.2 * (X + NOISE)), "x->y"),
+        (X > 0, (X > 0) + 0.15 * NOISE, "x->y"),
         (X, NOISE, "independent"),
         (X, X + NOISE, "undecided"),
     ],
-    ids=["clean", "rounded", "log-normal", "outliers", "independent", "linear"],
+    ids=["clean", "rounded", "log", "outliers", "per cent", "binary", "independent", "linear"],
 )
 def test_verdicts_with_the_real_engine(x, y, verdict):
     assert analyse(AUTO, make_pair(x, y), Run()).evidence.verdict == verdict
+
+
+def test_neither_the_order_of_tied_rows_nor_the_seed_moves_the_score():
+    x, y = np.round(X), np.round(X + NOISE)
+    order = np.argsort(-y)
+    first = analyse(AUTO, make_pair(x, y), Run(0)).evidence
+    second = analyse(AUTO, make_pair(x[order], y[order]), Run(1)).evidence
+    assert (first.score, first.terms) == (second.score, second.terms)
+
+
+def test_pairs_share_a_marginal_though_each_sorts_its_rows(monkeypatch):
+    fitted = []
+
+    def fit(terms, settings, run):
+        fitted.extend(term for term in terms if term.cause is None)
+        return [Fit(0.0) for _ in terms]
+
+    monkeypatch.setattr(method, "GPLVM", replace(GPLVM, fit=fit))
+    evaluator = Evaluator(AUTO, Run())
+    for columns in ((np.round(X), Y), (np.round(X), NOISE), (NOISE, Y)):
+        evaluator.analyse(make_pair(*columns))
+    assert len(fitted) == 3
 
 
 def test_on_clean_columns_the_terms_are_the_gplvms():

@@ -9,8 +9,8 @@ STORED = json.loads(files("whichway.methods.auto").joinpath("calibration.json").
 
 def test_the_shipped_map_was_fitted_on_the_real_pairs():
     assert STORED["format"] == FORMAT
-    assert (STORED["provenance"]["dataset"], STORED["provenance"]["pairs"]) == ("ce-tueb", 99)
-    assert 0.5 < shipped().probability(10) < 0.99
+    assert (STORED["provenance"]["dataset"], STORED["provenance"]["pairs"]) == ("real-pairs", 336)
+    assert 0.5 < shipped().log_odds(1) < 2
 
 
 def test_the_shipped_map_was_fitted_on_this_version():

@@ -40,12 +40,24 @@ def judge(x, y, seed=0, **settings):
         (X, np.tanh(2 * X) + 0.2 * NOISE, "x->y"),
         (np.round(X**2 + NOISE), X, "y->x"),
         (X, 100 * ndtr(1.2 * (X + NOISE)), "x->y"),
-        (X > 0, (X > 0) + 0.3 * NOISE, "x->y"),
+        (X > 0, (X > 0) + 0.15 * NOISE, "x->y"),
+        (X > 0, (X > 0) + NOISE, "undecided"),
         (np.r_[40, X[1:]], np.r_[X[:-1] ** 2 + NOISE[:-1], -999], "x->y"),
         (X, np.exp(NOISE), "independent"),
         (X, X + NOISE, "undecided"),
+        (X > 1, X + NOISE > 0, "undecided"),
     ],
-    ids=["curve", "rounded", "per cent", "two values", "outliers", "independent", "linear"],
+    ids=[
+        "curve",
+        "rounded",
+        "per cent",
+        "two values",
+        "two groups",
+        "outliers",
+        "independent",
+        "linear",
+        "2 by 2",
+    ],
 )
 def test_verdicts(x, y, verdict):
     found = judge(x, y)
@@ -91,7 +103,9 @@ def test_a_pair_of_a_known_origin_is_scored_by_a_part_of_the_learners():
 
 def test_under_60_per_cent_is_undecided_and_no_direction_stays_under_it():
     def verdict(score, *, independent=False, linear_gaussian=False):
-        found = decide(score, independent=independent, linear_gaussian=linear_gaussian)
+        found = decide(
+            score, independent=independent, two_valued=0, linear_gaussian=linear_gaussian
+        )
         assert (abs(found.probability - 0.5) < 0.1) == ("->" not in found.verdict)
         assert found.score * score > 0
         return found.verdict

@@ -1,7 +1,8 @@
-"""The stress suite: pairs of known direction, spoilt as real data is, and pairs with no direction.
+"""The stress suite: pairs that are corrupted as real data is, or have no direction.
 
 Each base pair appears once under every condition, so the change in a method's answer is owed to
 the condition alone. A pair is named `<group>-<number>`, and one number is one base pair.
+The recorded scales are pairs of their own.
 """
 
 from collections.abc import Callable
@@ -11,13 +12,17 @@ from numpy.random import Generator
 
 from whichway.data.column import Array
 from whichway.datasets.labelled import LabelledPair
+from whichway.datasets.simulate import recorded
 
-VERSION = 2  # raise it when the same arguments give other pairs
+VERSION = 3  # raise it when the same arguments give other pairs
 
 Columns = tuple[Array, Array]  # the cause, then the effect
 
 LEVELS = 8  # about as many as a rating scale has
 FEW_ROWS = 50
+_RECORDED_EVERY = (
+    4  # there are many recorded scales, so each gets a pair for every fourth base pair
+)
 
 # The three lists have coprime lengths, so that counting through them meets every combination.
 _CAUSES: tuple[Callable[[Generator, int], Array], ...] = (
@@ -87,11 +92,11 @@ def _detection_limit(rng: Generator, column: Array) -> Array:
 
 def _outliers(rng: Generator, column: Array) -> Array:
     """Three cells, 6 to 30 standard deviations from the mean."""
-    spoilt = column.copy()
-    spoilt[rng.choice(len(column), 3, replace=False)] = rng.choice([-1, 1], 3) * rng.uniform(
+    corrupted = column.copy()
+    corrupted[rng.choice(len(column), 3, replace=False)] = rng.choice([-1, 1], 3) * rng.uniform(
         6, 30, 3
     )
-    return spoilt
+    return corrupted
 
 
 def _log_normal(rng: Generator, column: Array) -> Array:
@@ -103,8 +108,8 @@ def _first_rows(rng: Generator, column: Array) -> Array:
 
 
 # What is done, and to which column. "either" takes the cause in half of the pairs, so that a
-# method gains nothing by calling the spoilt column the cause.
-_SPOILERS: dict[str, tuple[Callable[[Generator, Array], Array], str]] = {
+# method gains nothing by calling the corrupted column the cause.
+_CORRUPTIONS: dict[str, tuple[Callable[[Generator, Array], Array], str]] = {
     "clean": (lambda rng, column: column, "both"),
     "rounded-cause": (_rounded, "cause"),
     "rounded-effect": (_rounded, "effect"),
@@ -122,8 +127,8 @@ _SPOILERS: dict[str, tuple[Callable[[Generator, Array], Array], str]] = {
 def _independent(rng: Generator, rows: int, number: int) -> Columns:
     """Columns of two unrelated base pairs; in every third pair, one is rounded or log-normal."""
     first, second = base_pair(rng, rows, number)[0], base_pair(rng, rows, number)[1]
-    spoil = {2: _rounded, 5: _log_normal}.get(number % 6)
-    return spoil(rng, first) if spoil else first, second
+    corrupt = {2: _rounded, 5: _log_normal}.get(number % 6)
+    return corrupt(rng, first) if corrupt else first, second
 
 
 def _linear_gaussian(rng: Generator, rows: int, number: int) -> Columns:
@@ -142,22 +147,25 @@ _UNDIRECTED = {
     "linear-gaussian": _linear_gaussian,
     "common-cause": _common_cause,
 }
-DIRECTED = tuple(_SPOILERS)
+DIRECTED = tuple(_CORRUPTIONS)
 UNDIRECTED = tuple(_UNDIRECTED)
 
 
 def count(pairs: int) -> int:
     """How many pairs `generate` makes from this many base pairs."""
-    return pairs * (len(DIRECTED) + len(UNDIRECTED))
+    each_scale = pairs // _RECORDED_EVERY
+    return pairs * (len(DIRECTED) + len(UNDIRECTED)) + each_scale * len(recorded.GROUPS)
 
 
 def generate(pairs: int, rows: int, seed: int) -> list[LabelledPair]:
-    """`pairs` pairs in each group. Asking for more leaves the earlier ones as they were."""
-    return [
-        _labelled(group, number, rows, seed)
-        for number in range(pairs)
-        for group in (*DIRECTED, *UNDIRECTED)
-    ]
+    """`pairs` base pairs in each group. Asking for more leaves the earlier ones as they were."""
+    found = []
+    for number in range(pairs):
+        found += [_labelled(group, number, rows, seed) for group in (*DIRECTED, *UNDIRECTED)]
+        if (number + 1) % _RECORDED_EVERY == 0:
+            own = number // _RECORDED_EVERY
+            found += [_labelled(group, own, rows, seed) for group in recorded.GROUPS]
+    return found
 
 
 def _labelled(group: str, number: int, rows: int, seed: int) -> LabelledPair:
@@ -166,13 +174,15 @@ def _labelled(group: str, number: int, rows: int, seed: int) -> LabelledPair:
     truth = int(shared.choice([-1, 1]))
     if group in _UNDIRECTED:
         cause, effect = _UNDIRECTED[group](own, rows, number)
+    elif group in recorded.GROUPS:
+        cause, effect = recorded.draw(own, rows, group, number)
     else:
         cause, effect = base_pair(shared, rows, number)
-        spoil, target = _SPOILERS[group]
+        corrupt, target = _CORRUPTIONS[group]
         if target == "either":
             target = ("cause", "effect")[number // len(_CAUSES) % 2]
-        cause = cause if target == "effect" else spoil(own, cause)
-        effect = effect if target == "cause" else spoil(own, effect)
+        cause = cause if target == "effect" else corrupt(own, cause)
+        effect = effect if target == "cause" else corrupt(own, effect)
     x, y = (cause, effect)[::truth]
     return LabelledPair(
         f"{group}-{number + 1:03d}", x, y, 0 if group in _UNDIRECTED else truth, group=group

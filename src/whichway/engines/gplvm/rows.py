@@ -7,6 +7,7 @@ from whichway.engines.gplvm.core.model import Rows
 
 # 1 spaces the knots evenly and 0 by quantiles. Chosen by the bound, on generated pairs.
 _EVENNESS = 0.85
+SPIKE_POINTS = 96  # in w, for a column with ties: the finest grid, which nothing else uses
 
 
 def marginal_rows(column: Array, groups: int | None = None) -> Rows:
@@ -31,6 +32,25 @@ def conditional_rows(cause: Array, effect: Array, x_points: int) -> Rows:
     rows, counts = np.unique(cause + 1j * effect, return_counts=True)
     x, y = rows.real.copy(), rows.imag.copy()
     return Rows(x, y, counts.astype(float), np.sum(counts * y**2), knots(x, x_points))
+
+
+def rows_by_effect(cause: Array, effect: Array) -> Rows:
+    """The effect's marginal rows, each with its mean cause: enough for a line in x."""
+    term = marginal_rows(effect)
+    means = np.bincount(np.searchsorted(term.y, effect), cause) / term.weight
+    return term._replace(x=means, x_scatter=cause @ cause - term.weight @ means**2)
+
+
+def sampled(term: Rows, residuals: Array, rows: int) -> tuple[Array, Array]:
+    """A cause and an effect, evenly spaced in rank: half by x, and half by the residual.
+
+    Both orders are taken from end to end, so the sample holds the most outlying rows.
+    """
+    each = np.repeat(np.arange(len(term.y)), term.weight.astype(int))
+    ranks = np.linspace(0, len(each) - 1, rows // 2).round().astype(int)
+    by_residual = each[np.argsort(residuals[each], kind="stable")]
+    chosen = np.concatenate([each[ranks], by_residual[ranks]])
+    return term.x[chosen], term.y[chosen]
 
 
 def with_knots(term: Rows, x_points: int) -> Rows:

@@ -6,18 +6,25 @@ bound alone, and by the same rule in both directions.
 """
 
 from collections.abc import Generator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import numpy as np
 
 from whichway.data.column import Array
 from whichway.engines.contract import Fit
-from whichway.engines.gplvm import starts
+from whichway.engines.gplvm import spikes, starts
 from whichway.engines.gplvm.core.lbfgs import Stop
 from whichway.engines.gplvm.core.model import Parameters, Rows
 from whichway.engines.gplvm.optimisation import SMALLEST_SIZE, Optimisation, Optimum
-from whichway.engines.gplvm.rows import conditional_rows, marginal_rows, with_knots
+from whichway.engines.gplvm.rows import (
+    SPIKE_POINTS,
+    conditional_rows,
+    marginal_rows,
+    rows_by_effect,
+    sampled,
+    with_knots,
+)
 from whichway.engines.gplvm.settings import Settings
 from whichway.engines.gplvm.smoother import local_ranks, smooth
 
@@ -33,11 +40,13 @@ _FINER_IN_W = {(1, 24): (1, 48), (10, 7): (10, 13), (10, 13): (10, 24), (20, 7):
 _FLAT_X_POINTS = 4  # for a conditional that hardly depends on x
 
 _LEG = 240  # evaluations in one call; a batch waits for its slowest member no longer than this
+_ONCE = Stop(1, 0.0, -np.inf)
 _TYPICAL_ROWS = 1500
-# The next three are in nats, and grow with the rows as the settings do.
+_SAMPLE_ROWS = 1536
+# The next four are in nats, and grow with the rows as the settings do.
 _WORTH_WINNING = 0.3  # a later start is dropped unless it is on course to win by this
 _RUGGED = 5.0  # a finer grid that gains this much may hold other optima
-_NEAR_MARGINAL = 10.0
+_NEAR_MARGINAL, _FAR_BELOW_MARGINAL = 10.0, 100.0
 _NARROW_VARIANCE = 0.01  # rows with a narrower q(w) cannot pass each other, so starts matter
 
 
@@ -61,6 +70,9 @@ def search_marginal(column: Array, settings: Settings) -> Search:
     standard_normal = -0.5 * len(column) * np.log(2 * np.pi * np.e)
     if best.value < standard_normal - settings.tolerance:
         best = yield from optimiser.challenge(best, starts.all_noise(term))
+    if spikes.may_gain(term):
+        stairs = yield from optimiser.optimise(term, spikes.staircase(term), SPIKE_POINTS, best)
+        best = _higher(best, stairs)
     return best
 
 
@@ -69,19 +81,36 @@ def search_conditional(cause: Array, effect: Array, marginal: Fit, settings: Set
     best = yield from search_cause(cause, effect, optimiser)
     # A conditional can imitate its effect's marginal. If it were not given that start, the
     # better optimum of one term would be read as evidence.
-    if optimiser.is_near(best.value, marginal.value):
-        flat, w_points = with_knots(best.term, _FLAT_X_POINTS), int(marginal.arrays["w_points"])
-        imitation = yield from optimiser.optimise(
-            flat, starts.imitating(marginal, flat), w_points, best
+    if not optimiser.is_near(best.value, marginal.value):
+        return best
+    w_points = int(marginal.arrays["w_points"])
+    is_far_below = best.value < marginal.value - optimiser.scaled(_FAR_BELOW_MARGINAL)
+    if w_points == SPIKE_POINTS or (is_far_below and spikes.may_gain(marginal_rows(effect))):
+        # Spikes cannot shift with x, and any further step would be one that the marginal lacks.
+        copy = Optimisation(
+            rows_by_effect(cause, effect), starts.of_marginal(marginal), w_points, _ONCE
         )
-        best = _higher(best, imitation)
-    return best
+        return _higher(best, replace((yield copy), settled=marginal.converged))
+    flat = with_knots(best.term, _FLAT_X_POINTS)
+    start = starts.imitating(marginal, flat)
+    return _higher(best, (yield from optimiser.optimise(flat, start, w_points, best)))
 
 
 def search_cause(cause: Array, effect: Array, optimiser: "Optimiser") -> Search:
+    """With many rows, race the starts and choose the grid on a sample. Finish on all of them."""
+    term = conditional_rows(cause, effect, _CONDITIONAL_GRID[0])
+    if len(term.y) <= 2 * _SAMPLE_ROWS:
+        return (yield from _race(term, optimiser))
+    sample = conditional_rows(*sampled(term, smooth(term).residuals, _SAMPLE_ROWS), len(term.knots))
+    trial = yield from _race(sample, replace(optimiser, rows=_SAMPLE_ROWS))
+    term = term._replace(knots=trial.term.knots)
+    best = yield from optimiser.optimise(term, starts.placed(trial, term), trial.w_points)
+    return (yield from optimiser.refine(best))
+
+
+def _race(term: Rows, optimiser: "Optimiser") -> Search:
     """From the starts in which the cause explains something."""
-    x_points, w_points = _CONDITIONAL_GRID
-    term = conditional_rows(cause, effect, x_points)
+    w_points = _CONDITIONAL_GRID[1]
     residuals, x_scale = smooth(term)
     reordered = np.sort(residuals)[np.argsort(np.argsort(local_ranks(term, residuals)))]
 

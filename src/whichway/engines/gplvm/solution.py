@@ -8,8 +8,10 @@ from whichway.data.column import Array
 from whichway.engines.contract import Fit
 from whichway.engines.gplvm.core.model import X_JITTER, Hyper, w_grid
 from whichway.engines.gplvm.optimisation import Optimum
+from whichway.engines.gplvm.rows import SPIKE_POINTS
 
 _LATENT_QUANTILES = 400
+_SPIKES = "the density has spikes on tied values, so the score may measure rounding."
 
 
 def to_fit(optimum: Optimum) -> Fit:
@@ -23,7 +25,8 @@ def to_fit(optimum: Optimum) -> Fit:
     }
     if len(optimum.term.knots) == 1:  # a conditional may start from its effect's marginal
         arrays |= {"values": optimum.term.y, "mean": mean, "log_variance": log_variance}
-    return Fit(optimum.value, converged=optimum.settled, arrays=arrays)
+    notes = (_SPIKES,) if optimum.w_points == SPIKE_POINTS else ()
+    return Fit(optimum.value, converged=optimum.settled, notes=notes, arrays=arrays)
 
 
 def conditional_density(fit: Fit, causes: Array, effects: Array) -> Array:
@@ -33,15 +36,8 @@ def conditional_density(fit: Fit, causes: Array, effects: Array) -> Array:
 
     Each value is the mean over its cell of the rising grid `effects`, so no spike is missed.
     """
-    hyper, coefficients = Hyper(*fit.arrays["hyper"]), fit.arrays["coefficients"]
     w = ndtri((np.arange(_LATENT_QUANTILES) + 0.5) / _LATENT_QUANTILES)
-    grid = w_grid(hyper, int(fit.arrays["w_points"]))
-    in_x = _features(fit.arrays["knots"], causes, np.exp(hyper.log_x_scale), X_JITTER)
-    if len(in_x) == 1:  # a single knot stands for an infinite length scale
-        in_x = np.ones_like(in_x)
-    in_w = _features(grid, w, np.exp(hyper.log_w_scale), jitter=0.0)
-    f = in_x.T @ coefficients[:-2].reshape(len(in_x), -1) @ in_w
-    f += coefficients[-2] * causes[:, None] + coefficients[-1] * w
+    f = mean_function(fit, causes, w)
 
     # Each quantile stands for a stretch of w, so it is widened to meet its neighbours.
     width = np.sqrt(fit.arrays["noise"] + np.gradient(f, axis=1) ** 2 / 4)
@@ -51,6 +47,18 @@ def conditional_density(fit: Fit, causes: Array, effects: Array) -> Array:
     )
     below = [ndtr((edges[:, None] - at) / by).mean(axis=1) for at, by in zip(f, width, strict=True)]
     return np.diff(below, axis=1) / np.diff(edges)
+
+
+def mean_function(fit: Fit, causes: Array, w: Array) -> Array:
+    """The posterior mean of f: shape (causes, w)."""
+    hyper, coefficients = Hyper(*fit.arrays["hyper"]), fit.arrays["coefficients"]
+    grid = w_grid(hyper, int(fit.arrays["w_points"]))
+    in_x = _features(fit.arrays["knots"], causes, np.exp(hyper.log_x_scale), X_JITTER)
+    if len(in_x) == 1:  # a single knot stands for an infinite length scale
+        in_x = np.ones_like(in_x)
+    in_w = _features(grid, w, np.exp(hyper.log_w_scale), jitter=0.0)
+    f = in_x.T @ coefficients[:-2].reshape(len(in_x), -1) @ in_w
+    return f + coefficients[-2] * causes[:, None] + coefficients[-1] * w
 
 
 def _features(knots: Array, inputs: Array, scale: float, jitter: float) -> Array:

@@ -8,6 +8,8 @@ from scipy.special import ndtri
 from whichway.data.column import Array
 from whichway.engines.contract import Fit
 from whichway.engines.gplvm.core.model import NOISE_FLOOR, Hyper, Parameters, Rows, least_spacing
+from whichway.engines.gplvm.optimisation import Optimum
+from whichway.engines.gplvm.solution import mean_function, to_fit
 
 
 class Sharpness(NamedTuple):
@@ -25,16 +27,22 @@ GENTLE_X_SCALE = 2.0
 _LINEAR_VARIANCE = 0.1
 _LEAST_SLACK = 0.03  # any less, and the optimiser would be slow to widen the grid
 _LOG_OF_NOTHING = -40.0
+_PLACES = 64  # values of w among which a row's place is sought
+
+
+def normal_scores(term: Rows, signal: Array) -> Array:
+    order = np.argsort(signal, kind="stable")
+    weight = term.weight[order]
+    scores = np.empty(len(order))
+    scores[order] = ndtri((np.cumsum(weight) - weight / 2) / weight.sum())
+    return scores
 
 
 def ranked(
     term: Rows, signal: Array, sharpness: Sharpness, w_points: int, x_scale: float = 1.0
 ) -> Parameters:
     """q(w) centred on the normal scores of `signal`: what w is expected to explain."""
-    order = np.argsort(signal, kind="stable")
-    weight = term.weight[order]
-    scores = np.empty(len(order))
-    scores[order] = ndtri((np.cumsum(weight) - weight / 2) / weight.sum())
+    scores = normal_scores(term, signal)
     spread = np.average(signal**2, weights=term.weight)
     hyper = Hyper(
         log_noise=np.log(NOISE_FLOOR + sharpness.variance * spread),
@@ -61,15 +69,34 @@ def interpolated(solution: Parameters, values: Array, new_values: Array) -> Para
     return Parameters(solution.hyper, *(np.interp(new_values, values, each) for each in per_row))
 
 
+def placed(solution: Optimum, term: Rows) -> Parameters:
+    """The same f, with each of `term`'s rows at the w that most probably gave it."""
+    hyper, mean, *_ = solution.parameters
+    noise, rows = solution.byproducts.noise, np.arange(len(term.y))
+    w, step = np.linspace(mean.min() - 0.1, mean.max() + 0.1, _PLACES, retstep=True)
+    misfit = term.y[:, None] - mean_function(to_fit(solution), term.x, w)
+    slopes = -np.gradient(misfit, step, axis=1)
+    blur = noise + (slopes * step / 2) ** 2  # each w stands for the stretch around it
+    best = np.argmin(misfit**2 / blur + np.log(blur) + w**2, axis=1)
+
+    slope, bend = slopes[rows, best], np.gradient(slopes, step, axis=1)[rows, best]
+    spread = noise + slope**2 + np.sqrt(noise) * np.abs(bend)  # the last, where f turns
+    newton = (slope * misfit[rows, best] - noise * w[best]) / spread
+    return Parameters(hyper, w[best] + np.clip(newton, -step, step), np.log(noise / spread))
+
+
+def of_marginal(marginal: Fit) -> Parameters:
+    arrays = marginal.arrays
+    return Parameters(Hyper(*arrays["hyper"]), arrays["mean"], arrays["log_variance"])
+
+
 def imitating(marginal: Fit, term: Rows) -> Parameters:
     """The effect's marginal as a conditional, with a length scale at which x barely shows."""
-    arrays = marginal.arrays
-    hyper = Hyper(*arrays["hyper"])
-    log_noise = np.log(arrays["noise"])
+    solution = of_marginal(marginal)
+    hyper, log_noise = solution.hyper, np.log(marginal.arrays["noise"])
     log_signal_to_noise = np.log(term.weight.sum()) + hyper.log_rbf_variance - log_noise
     hyper = hyper._replace(log_x_scale=max(log_signal_to_noise / 2, np.log(GENTLE_X_SCALE)))
-    solution = Parameters(hyper, arrays["mean"], arrays["log_variance"])
-    return interpolated(solution, arrays["values"], term.y)
+    return interpolated(solution._replace(hyper=hyper), marginal.arrays["values"], term.y)
 
 
 def regridded(solution: Parameters, old_points: int, w_points: int) -> Parameters:

@@ -5,13 +5,12 @@ from dataclasses import replace
 from whichway.engines.gplvm.settings import Settings
 from whichway.methods.auto.combination import combine
 from whichway.methods.auto.preprocessing import preprocess
-from whichway.methods.contract import Component, Ensemble, Scorer, lazy
+from whichway.methods.contract import Component, Ensemble
 from whichway.methods.gplvm import GPLVM
+from whichway.methods.instant.method import INSTANT
 
-_PREPROCESSING_VERSION = 2
-_COMBINATION_VERSION = 0  # raising it refits no component
-_EXAMINE = lazy("methods.auto.residuals:examine")
-_RESIDUALS = Scorer(name="auto-residuals", label="", assumes="", version=0, score=_EXAMINE)
+_PREPROCESSING_VERSION = 3
+_COMBINATION_VERSION = 1  # raising it refits no component
 
 
 def components(settings: Settings) -> dict[str, Component]:
@@ -21,20 +20,23 @@ def components(settings: Settings) -> dict[str, Component]:
             name="auto",  # of the folder that holds these fits
             version=int(GPLVM.version) + _PREPROCESSING_VERSION,
             settings=settings,
-            preprocess=lambda pair, settings, run: preprocess(pair, run.seed),
+            any_order=True,
+            preprocess=lambda pair, settings, run: preprocess(pair),
         ),
-        "residuals": _RESIDUALS,
+        "instant": INSTANT,
     }
 
 
 AUTO = Ensemble(
     name="auto",
     label="Auto",
-    assumes="no hidden common cause; copes with ties, outliers and skew, and may find no direction",
+    assumes="no hidden common cause; copes with ratings, ties and skew, and may find no direction",
     version=_COMBINATION_VERSION
     + sum(int(each.version) for each in components(Settings()).values()),
     settings=Settings(),
     gpu=True,
+    takes_covariates=True,
+    any_order=True,
     build=components,
     rule=combine,
 )

@@ -1,7 +1,7 @@
 """Preprocess both columns by one rule, before the direction is known.
 
 In order: gross outliers are dropped, ties are spread, point masses are widened, and a skewed column
-is put on a log scale. One column affects the other only through the dropped rows.
+is put on a log scale.
 """
 
 from dataclasses import dataclass, replace
@@ -13,7 +13,7 @@ from whichway.data.column import Array, Column
 from whichway.data.outliers import centre_and_unit, unitless, without_outliers
 from whichway.data.pair import Pair
 from whichway.data.skew import Logarithm, fit_logarithm
-from whichway.data.ties import spread
+from whichway.data.ties import spread_together
 from whichway.methods.auto.point_masses import PointMass, find_point_masses
 
 
@@ -39,10 +39,12 @@ class Scale:
         return self.logarithm(widened) if self.logarithm else widened
 
 
-def preprocess(pair: Pair, seed: int) -> Pair:
+def preprocess(pair: Pair) -> Pair:
     """The notes say what was done, and each column's warp maps the user's units to the new ones."""
     pair = without_outliers(pair)
-    x, y = (transformed(column, seed) for column in pair.columns)
+    scales = [Scale(*centre_and_unit(values)) for values in pair.values]
+    plain = [scale.unitless(values) for scale, values in zip(scales, pair.values, strict=True)]
+    x, y = map(_transformed, pair.columns, scales, plain, spread_together(*plain))
     notes = [
         note
         for old, new in zip(pair.columns, (x, y), strict=True)
@@ -51,29 +53,17 @@ def preprocess(pair: Pair, seed: int) -> Pair:
     return replace(pair, columns=(x, y)).noted(*notes)
 
 
-def transformed(column: Column, seed: int) -> Column:
-    untied, scale = untie(column.values, seed)
-    scale = replace(scale, logarithm=fit_logarithm(untied))
-    return replace(column, values=scale.bend(untied), warp=scale)
-
-
-def untie(column: Array, seed: int) -> tuple[Array, Scale]:
-    """The column with its ties spread and its point masses widened, but still on a linear scale."""
-    scale = Scale(*centre_and_unit(column))
-    unitless = scale.unitless(column)
-    scale = replace(scale, masses=find_point_masses(unitless))
-    return scale.widen(spread(unitless, seed)), scale
+def _transformed(column: Column, scale: Scale, plain: Array, untied: Array) -> Column:
+    scale = replace(scale, masses=find_point_masses(plain))
+    widened = scale.widen(untied)
+    scale = replace(scale, logarithm=fit_logarithm(widened))
+    return replace(column, values=scale.bend(widened), warp=scale)
 
 
 def _describe(name: str, column: Array, scale: Scale) -> list[str]:
     unitless = scale.unitless(column)
     counts = np.unique(unitless, return_counts=True)[1]
     notes = []
-    if len(counts) == 2:
-        notes.append(
-            f"Column {name!r} has only two values. A cause and an effect can both be binary, and "
-            "two values have no shape to judge by, so very little can be told about the direction."
-        )
     if tied := int(counts[counts > 1].sum()):
         notes.append(
             f"Ties in {name!r}: {tied:,} rows share a value with another ({len(counts):,} distinct "

@@ -12,7 +12,7 @@ BLOCK_ROWS = 1000  # the most that the learners have seen; a longer pair is judg
 _MAX_BLOCKS = 20
 # The networks know mechanisms, and the forest what real columns look like. A network's large log
 # odds rest on the prior being exactly right, so they count only by their logarithm.
-_NETWORK_WEIGHT, _NETWORK_SCALE, _FOREST_WEIGHT = 0.5, 1.5, 1.4
+_NETWORK_WEIGHT, _NETWORK_SCALE, _FOREST_WEIGHT = 0.55, 2.0, 1.1
 
 
 def compare(x: Array, y: Array, origin: str = "") -> float:

@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from whichway.data.outliers import without_outliers
 from whichway.data.pair import Pair
 from whichway.methods.contract import Evidence, NoSettings, Run, Scorer
@@ -12,12 +14,18 @@ from whichway.methods.instant.verdict import INDEPENDENCE_LEVEL, decide
 
 def score(pair: Pair, settings: NoSettings, run: Run) -> Evidence:
     log_odds, independence_p, linear_gaussian = _findings(pair)
+    two_valued = sum(bool(np.all((v == v.min()) | (v == v.max()))) for v in (pair.x, pair.y))
     evidence = decide(
-        log_odds, independent=independence_p > INDEPENDENCE_LEVEL, linear_gaussian=linear_gaussian
+        log_odds,
+        independent=independence_p > INDEPENDENCE_LEVEL,
+        two_valued=two_valued,
+        linear_gaussian=linear_gaussian,
     )
     diagnostics = {
         "log_odds": log_odds,
+        "rows_kept": len(pair),
         "independence_p": independence_p,
+        "two_valued": float(two_valued),
         "linear_gaussian": float(linear_gaussian),
     }
     return replace(evidence, diagnostics=diagnostics)
@@ -36,7 +44,7 @@ INSTANT = Scorer(
     name="instant",
     label="Instant",
     assumes="no hidden common cause; columns as people record them, such as ratings and counts",
-    version=1,  # raise it with new weights too
+    version=2,  # raise it with new weights too
     any_order=True,
     quick=True,
     takes_covariates=True,

@@ -1,7 +1,6 @@
 """From log odds to one of the four verdicts."""
 
 import math
-from collections.abc import Callable
 
 from whichway.methods.contract import Evidence, Verdict
 
@@ -9,12 +8,17 @@ UNDECIDED_BELOW = 0.6  # the probability of the favoured direction
 INDEPENDENCE_LEVEL = 0.02
 # A small table passes any test of normality, so evidence beyond these log odds overrules the tests.
 _GAUSSIAN_LOG_ODDS = 2.0
+# Two overlapping normal groups are also a logistic curve, and no real pair has two values to
+# correct the prior between these. So such a column needs clear evidence: 82%.
+_TWO_VALUED_LOG_ODDS = 1.5
 _NO_DIRECTION_SCORE = 0.25  # 56%
 
 _INDEPENDENT = (
     "A test on the ranks finds no trend, bend or change of spread. "
     "A weak dependence may still show in more rows."
 )
+_TWO_VALUED = "Both columns have only two values, which have no shape to judge a direction by."
+_ONE_TWO_VALUED = "A column has only two values, and the other has no shape that settles it."
 _LINEAR_GAUSSIAN = (
     "The columns are related, but a straight line with normal noise fits them equally well "
     "in both directions."
@@ -22,27 +26,19 @@ _LINEAR_GAUSSIAN = (
 _TOO_CLOSE = f"Neither direction reaches a probability of {UNDECIDED_BELOW:.0%}: too close to call."
 
 
-def from_log_odds(log_odds: float) -> float:
-    return 0.5 + 0.5 * math.tanh(log_odds / 2)
-
-
-def decide(
-    score: float,
-    *,
-    independent: bool,
-    linear_gaussian: bool,
-    probability: Callable[[float], float] = from_log_odds,
-) -> Evidence:
-    """`score` is in nats of log odds, and `probability` turns it into that of x -> y."""
-    linear_gaussian = linear_gaussian and abs(score) < _GAUSSIAN_LOG_ODDS
-    if independent or linear_gaussian:
+def decide(score: float, *, independent: bool, two_valued: int, linear_gaussian: bool) -> Evidence:
+    """`score` is the log odds of x -> y, and `two_valued` counts the columns of two values."""
+    findings = {
+        _INDEPENDENT: independent,
+        _TWO_VALUED: two_valued == 2,
+        _ONE_TWO_VALUED: two_valued == 1 and abs(score) < _TWO_VALUED_LOG_ODDS,
+        _LINEAR_GAUSSIAN: linear_gaussian and abs(score) < _GAUSSIAN_LOG_ODDS,
+    }
+    if reasons := [reason for reason, holds in findings.items() if holds]:
         # No direction can be told, so the score must not claim one. It keeps its sign and order.
         score *= _NO_DIRECTION_SCORE / (abs(score) + 1)
-    verdict: Verdict
-    if independent:
-        verdict, notes = "independent", [_INDEPENDENT]
-    elif linear_gaussian or probability(abs(score)) < UNDECIDED_BELOW:
-        verdict, notes = "undecided", [_LINEAR_GAUSSIAN if linear_gaussian else _TOO_CLOSE]
-    else:
-        verdict, notes = "x->y" if score > 0 else "y->x", []
-    return Evidence(score, notes=tuple(notes), verdict=verdict, probability=probability(score))
+    probability = 0.5 + 0.5 * math.tanh(score / 2)
+    verdict: Verdict = "x->y" if score > 0 else "y->x"
+    if max(probability, 1 - probability) < UNDECIDED_BELOW:
+        verdict, reasons = "independent" if independent else "undecided", [*reasons, _TOO_CLOSE]
+    return Evidence(score, notes=tuple(reasons[:1]), verdict=verdict, probability=probability)

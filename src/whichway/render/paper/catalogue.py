@@ -67,12 +67,17 @@ TABLES = {
     "stress": Entry(
         "tables.stress:stress_table",
         "The stress suite: verdicts on generated pairs that are clean, corrupted in one way, "
-        "or have no direction, in per cent of each group's pairs.",
+        "on a recorded scale or without a direction, in per cent of each group's pairs.",
+    ),
+    "real-pairs": Entry(
+        "tables.real_pairs:real_pairs_table",
+        "The real pairs, whose directions are model-labelled: each method's AUC, accuracy and "
+        "log loss, cross-validated by origin, with 95% intervals from resampling the origins.",
     ),
     "auto-tuebingen": Entry(
         "tables.auto:auto_table",
-        "Auto on the Tübingen pairs (CE-Tueb) beside the GPLVM and GRCI, in per cent, and the "
-        "quality of its probability, with 95% intervals.",
+        "Auto on the Tübingen pairs (CE-Tueb) beside its components and GRCI, in per cent, and "
+        "the quality of its probability, with 95% intervals.",
     ),
 }
 

@@ -8,6 +8,7 @@ from scipy.stats import multivariate_normal
 from whichway.engines.gplvm.core.ascent import unpack
 from whichway.engines.gplvm.core.bound import bound
 from whichway.engines.gplvm.core.model import Covariates, Hyper, Parameters, Rows, w_grid
+from whichway.engines.gplvm.rows import rows_by_effect
 from whichway.engines.runtime import jax_session
 
 ROWS, W_POINTS = 30, 6
@@ -114,6 +115,19 @@ def test_a_weight_repeats_a_row_and_zero_drops_it():
     assert evaluate(weighted, Parameters(hyper, mean, log_variance), W_POINTS)[0] == pytest.approx(
         evaluate(repeated, Parameters(hyper, mean[rows], log_variance[rows]), W_POINTS)[0],
         rel=1e-10,
+    )
+
+
+def test_rows_merged_by_their_effect_keep_the_line_in_x():
+    term, parameters = problem(11)
+    effect = np.round(term.y)
+    merged = rows_by_effect(term.x, effect)
+    place = np.searchsorted(merged.y, effect)
+    hyper, mean, log_variance, _ = parameters
+    each = Rows(term.x, effect, np.ones(ROWS), effect @ effect, np.zeros(1))
+    shared = Parameters(hyper, mean[: len(merged.y)], log_variance[: len(merged.y)])
+    assert evaluate(merged, shared, W_POINTS)[0] == pytest.approx(
+        evaluate(each, Parameters(hyper, mean[place], log_variance[place]), W_POINTS)[0], rel=1e-10
     )
 
 

@@ -16,7 +16,11 @@ def banana(at):
 def run(objective, stop, scales=1.0):
     with jax_session():
         best, evaluations, settled = maximise(
-            lambda at: (objective(at), ()), lambda at: jnp.ones(4) * scales, jnp.array(START), stop
+            lambda at: (objective(at), ()),
+            lambda anchor: lambda at, vector: scales * vector,
+            jnp.array(START),
+            stop,
+            12,
         )
         return np.array(best.position), int(evaluations), bool(settled)
 

@@ -3,16 +3,14 @@
 from functools import partial
 
 import jax
-import jax.numpy as jnp
-import numpy as np
 
 from whichway.engines.gplvm.core.bound import bound
-from whichway.engines.gplvm.core.lbfgs import Stop, maximise
+from whichway.engines.gplvm.core.curvature import diagonal, joint_moves
+from whichway.engines.gplvm.core.lbfgs import Point, Precondition, Stop, maximise
 from whichway.engines.gplvm.core.model import Hyper, Parameters, Rows, Tensor
 
-# The bound's curvature in a kernel parameter grows with the features in use, not with the rows.
-_KERNEL_CURVATURE = 30.0
-_BLOCK_CURVATURE = 2.0  # half the features that a block of covariates has in use
+# The steps that L-BFGS remembers. More need fewer evaluations, which pays where those are dear.
+_SHORT_MEMORY, _LONG_MEMORY, _MANY_POINTS = 16, 48, 90
 
 
 def unpack(position: Tensor, rows: int) -> Parameters:
@@ -26,18 +24,20 @@ def unpack(position: Tensor, rows: int) -> Parameters:
 def ascend(term: Rows, start: Tensor, stop: Stop, *, w_points: int) -> tuple:
     """The position reached, its bound, the evaluations, whether it settled, the byproducts."""
     rows = len(term.y)
-    block_scales = np.full(len(unpack(start, rows).log_block_variance), 1 / _BLOCK_CURVATURE)
-    per_row = jnp.where(term.weight > 0, 1 / term.weight, 0)
-    is_noise = np.array(Hyper._fields) == "log_noise"
-    hyper_scales = jnp.where(is_noise, 2 / jnp.sum(term.weight), 1 / _KERNEL_CURVATURE)
+    memory = _LONG_MEMORY if len(term.knots) * w_points > _MANY_POINTS else _SHORT_MEMORY
 
-    def preconditioner(position: Tensor) -> Tensor:
-        # At its optimum a row's bound has the curvature 1/s in its mean and ½ in log s.
-        variance = jnp.exp(unpack(position, rows).log_variance)
-        return jnp.concatenate([hyper_scales, variance * per_row, 2 * per_row, block_scales])
+    def preconditioner(anchor: Point) -> Precondition:
+        joint = joint_moves(term, unpack(anchor.position, rows), anchor.extras, w_points)
+        return lambda at, vector: (
+            diagonal(term, unpack(at, rows), w_points) * vector + joint(vector)
+        )
 
     best, evaluations, settled = maximise(
-        lambda position: bound(term, unpack(position, rows), w_points), preconditioner, start, stop
+        lambda position: bound(term, unpack(position, rows), w_points),
+        preconditioner,
+        start,
+        stop,
+        memory,
     )
     return best.position, best.value, evaluations, settled, best.extras
 

@@ -41,11 +41,10 @@ def bound(term: Rows, parameters: Parameters, w_points: int) -> tuple[Tensor, By
     rbf = moments(term, parameters, w_points)
     weighted = term.weight * jnp.stack([term.x, mean])
     cross = weighted[0] @ mean
-    inputs = jnp.array([[weighted[0] @ term.x, cross], [cross, term.weight @ mean_square]])
+    x_squares = weighted[0] @ term.x + term.x_scatter
+    inputs = jnp.array([[x_squares, cross], [cross, term.weight @ mean_square]])
     outer = jnp.block([[rbf.outer, rbf.with_inputs], [rbf.with_inputs.T, inputs]])
     with_y = jnp.concatenate([rbf.with_y, weighted @ term.y])
-    is_rbf = np.arange(len(with_y)) < len(rbf.with_y)
-    log_variances: Tensor = jnp.where(is_rbf, hyper.log_rbf_variance, hyper.log_linear_variance)
     offset: Tensor = np.zeros(len(with_y))  # the prior mean of each whitened coefficient, negated
     if (given := term.covariates) is not None:
         with_data = given.features @ jnp.stack([*weighted, term.y], axis=1)
@@ -53,9 +52,8 @@ def bound(term: Rows, parameters: Parameters, w_points: int) -> tuple[Tensor, By
         outer = jnp.block([[outer, with_given], [with_given.T, given.gram]])
         with_y = jnp.concatenate([with_y, with_data[:, 2]])
         by_feature = log_block_variance[given.block]
-        log_variances = jnp.concatenate([log_variances, by_feature])
         offset = jnp.concatenate([offset, given.centre * jnp.exp(-0.5 * by_feature)])
-    amplitude = jnp.exp(0.5 * log_variances)
+    amplitude = jnp.exp(0.5 * log_prior_variances(term, parameters, len(rbf.with_y)))
 
     precision = np.eye(len(with_y)) + amplitude[:, None] * outer * (amplitude / noise)
     fit, coefficients = _gaussian_integral(precision, amplitude * with_y / noise - offset)
@@ -73,6 +71,15 @@ def bound(term: Rows, parameters: Parameters, w_points: int) -> tuple[Tensor, By
         amplitude * coefficients,
     )
     return fit - normaliser - trace_term - divergence, jax.lax.stop_gradient(byproducts)
+
+
+def log_prior_variances(term: Rows, parameters: Parameters, rbf_features: int) -> Tensor:
+    """Of each unit feature's coefficient."""
+    hyper, is_rbf = parameters.hyper, np.arange(rbf_features + 2) < rbf_features
+    of_f: Tensor = jnp.where(is_rbf, hyper.log_rbf_variance, hyper.log_linear_variance)
+    if term.covariates is None:
+        return of_f
+    return jnp.concatenate([of_f, parameters.log_block_variance[term.covariates.block]])
 
 
 @jax.custom_vjp

@@ -53,7 +53,7 @@ def moments(term: Rows, parameters: Parameters, w_points: int) -> Moments:
     by_midpoint, by_point, coverage, in_x = _sum_over_rows(term, hyper.log_x_scale, double, linear)
 
     distance2 = (grid[:, None] - grid) ** 2 / scale2
-    whiten = _whitener(jnp.exp(-distance2 / 2), jitter=0.0)
+    whiten = whitener(jnp.exp(-distance2 / 2), jitter=0.0)
     blocks = _hankel(by_midpoint) * jnp.exp(-distance2 / 4)  # (Mx, Mx, Mw, Mw)
     outer = jnp.einsum("km,ijmn,ln->ikjl", whiten, blocks, whiten)
     first = jnp.einsum("km,icm->ikc", whiten, by_point.reshape(-1, 3, w_points)).reshape(-1, 3)
@@ -70,7 +70,7 @@ def whitened_features(knots: Tensor, inputs: Tensor, log_scale: Tensor, jitter: 
     def rbf(points: Tensor) -> Tensor:
         return jnp.exp(-0.5 * jnp.exp(-2 * log_scale) * (knots[:, None] - points) ** 2)
 
-    return _whitener(rbf(knots), jitter) @ rbf(inputs)
+    return whitener(rbf(knots), jitter) @ rbf(inputs)
 
 
 def _sum_over_rows(
@@ -150,7 +150,7 @@ def _bumps_backward(points: int, saved: tuple[Tensor, ...], bar: Tensor) -> tupl
 _bumps.defvjp(_bumps_forward, _bumps_backward)
 
 
-def _whitener(kernel: Tensor, jitter: float) -> Tensor:
+def whitener(kernel: Tensor, jitter: float) -> Tensor:
     """W with W·K·Wᵀ = I.
 
     The bound is the same for every such W, so any derivative that keeps W·K·Wᵀ fixed will do,

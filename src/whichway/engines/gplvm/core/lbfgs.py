@@ -1,11 +1,12 @@
 """L-BFGS ascent as one compiled loop, with one evaluation a pass.
 
-Library optimisers lack two things that this problem needs: a diagonal preconditioner that
+Library optimisers lack two things that this problem needs: a preconditioner that
 follows the parameters, and a loop without inner line-search loops, in which the members of a
 batch would wait for each other.
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 import jax
@@ -13,7 +14,6 @@ import jax.numpy as jnp
 
 from whichway.engines.gplvm.core.model import Tensor
 
-_MEMORY = 12
 _WINDOW = 12  # evaluations between two looks at the progress
 _SUFFICIENT_RISE = 1e-4  # Armijo's constant
 _LONGEST_STEP = 2.0  # in any one parameter: all are logarithms or have a prior of unit width
@@ -34,6 +34,9 @@ class Point(NamedTuple):
     extras: Any
 
 
+Precondition = Callable[[Tensor, Tensor], Tensor]  # (position, vector) to a vector
+
+
 class _Memory(NamedTuple):
     """The last steps S, the falls of the gradient Y, and R⁻¹, where R[i,j] = sᵢ·yⱼ for i ≤ j."""
 
@@ -50,22 +53,23 @@ class _State(NamedTuple):
     memory: _Memory
     step: Tensor
     evaluations: Tensor
-    checked_value: Tensor
     settled: Tensor
 
 
 def maximise(
     objective: Callable[[Tensor], tuple[Tensor, Any]],
-    preconditioner: Callable[[Tensor], Tensor],
+    preconditioner: Callable[[Point], Precondition],
     start: Tensor,
     stop: Stop,
+    remembered: int,
 ) -> tuple[Point, Tensor, Tensor]:
     """The best point, the evaluations spent, and whether the run ended before its limit.
 
-    `preconditioner` guesses the inverse of the Hessian's diagonal; 0 holds a parameter still.
+    `preconditioner` is called once a window, and returns the product with a guess at the inverse
+    Hessian. Its first point has not been evaluated, and has extras of zero.
     """
 
-    def advance(state: _State) -> _State:
+    def advance(precondition: Precondition, state: _State) -> _State:
         best = state.best
         position = best.position + state.step
         (value, extras), gradient = jax.value_and_grad(objective, has_aux=True)(position)
@@ -75,42 +79,49 @@ def maximise(
 
         trial = Point(position, value, gradient, extras)
         point = jax.tree.map(lambda new, old: jnp.where(accepted, new, old), trial, best)
-        scales = preconditioner(point.position)
-        memory = _remember(state.memory, state.step, best.gradient - point.gradient, scales)
-        step = _ascent(memory, point.gradient, scales)
+        scale = partial(precondition, point.position)
+        memory = _remember(state.memory, state.step, best.gradient - point.gradient, scale)
+        step = _ascent(memory, point.gradient, scale)
         step = step / jnp.maximum(1, jnp.max(jnp.abs(step)) / _LONGEST_STEP)
         # After a refusal, go to the top of the parabola through what is known along the line.
         shrink = jnp.where(usable, 0.5 * slope / (slope + best.value - value), 0)
         step = jnp.where(accepted, step, jnp.clip(shrink, 0.1, 0.5) * state.step)
+        return _State(point, memory, step, state.evaluations + 1, state.settled)
 
-        evaluations = state.evaluations + 1
-        due = evaluations % _WINDOW == 0
-        rise = point.value - state.checked_value
-        lively = (rise > stop.tolerance) & (point.value + _PATIENCE * rise > stop.rival)
-        checked_value = jnp.where(due, point.value, state.checked_value)
-        return _State(point, memory, step, evaluations, checked_value, due & ~lively)
+    def window(before: _State) -> _State:
+        due = before.evaluations + _WINDOW
+        after = jax.lax.while_loop(
+            lambda state: state.evaluations < jnp.minimum(due, stop.evaluations),
+            partial(advance, preconditioner(before.best)),
+            before,
+        )
+        rise = after.best.value - before.best.value
+        lively = (rise > stop.tolerance) & (after.best.value + _PATIENCE * rise > stop.rival)
+        return after._replace(settled=(after.evaluations == due) & ~lively)
 
     # The first pass takes a step of zero from a value of -inf, which evaluates the start.
     objective = jax.jit(objective)  # traced once, for its shapes and for the loop
     extras = jax.tree.map(jnp.zeros_like, jax.eval_shape(objective, start)[1])
     zero, lowest, none = jnp.zeros_like(start), jnp.float64(-jnp.inf), jnp.int32(0)
-    history = jnp.zeros((_MEMORY, len(start)))
-    memory = _Memory(history, history, jnp.zeros((_MEMORY, _MEMORY)), jnp.zeros(_MEMORY), 0.3, none)
+    history = jnp.zeros((remembered, len(start)))
+    memory = _Memory(
+        history, history, jnp.zeros((remembered, remembered)), jnp.zeros(remembered), 0.3, none
+    )
     end = jax.lax.while_loop(
         lambda state: ~state.settled & (state.evaluations < stop.evaluations),
-        advance,
-        _State(Point(start, lowest, zero, extras), memory, zero, none, lowest, jnp.bool_(False)),
+        window,
+        _State(Point(start, lowest, zero, extras), memory, zero, none, jnp.bool_(False)),
     )
     return end.best, end.evaluations, end.settled
 
 
-def _remember(memory: _Memory, step: Tensor, fall: Tensor, scales: Tensor) -> _Memory:
+def _remember(memory: _Memory, step: Tensor, fall: Tensor, scale: Callable) -> _Memory:
     """Put a step in the oldest one's place. Without positive curvature, leave the place empty."""
     curvature = step @ fall
     concave = curvature > 0
     reciprocal = jnp.where(concave, 1 / curvature, 0)
-    slot = memory.count % _MEMORY
-    here = jnp.arange(_MEMORY) == slot
+    slot = memory.count % len(memory.steps)
+    here = jnp.arange(len(memory.steps)) == slot
     steps, falls = memory.steps.at[slot].set(step), memory.falls.at[slot].set(fall)
     # The inverse of a triangular matrix loses and gains a row and a column just as it does.
     kept = jnp.where(here[:, None] | here, 0, memory.inverse)
@@ -120,14 +131,14 @@ def _remember(memory: _Memory, step: Tensor, fall: Tensor, scales: Tensor) -> _M
         falls,
         kept + jnp.outer(column, here),
         jnp.where(here, curvature, memory.curvatures),
-        jnp.where(concave, curvature / (fall @ (scales * fall)), memory.gain),
+        jnp.where(concave, curvature / (fall @ scale(fall)), memory.gain),
         memory.count + concave,
     )
 
 
-def _ascent(memory: _Memory, gradient: Tensor, scales: Tensor) -> Tensor:
+def _ascent(memory: _Memory, gradient: Tensor, scale: Callable) -> Tensor:
     """The two-loop recursion, with each loop written as a product with R⁻¹."""
     first = memory.inverse @ (memory.steps @ gradient)
-    guess = memory.gain * scales * (gradient - first @ memory.falls)
+    guess = memory.gain * scale(gradient - first @ memory.falls)
     second = (memory.curvatures * first - memory.falls @ guess) @ memory.inverse
     return guess + second @ memory.steps

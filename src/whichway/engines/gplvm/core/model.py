@@ -45,6 +45,7 @@ class Rows(NamedTuple):
     sum_of_squares: Tensor  # of y over all rows, taken before any merging
     knots: Tensor  # (Mx,); a single one stands for an infinite length scale, as in a marginal
     covariates: Covariates | None = None  # with them, no weight is above 1
+    x_scatter: Tensor = 0.0  # Σ (x − its row's x)², if a single knot lets x be merged as y is
 
 
 class Hyper(NamedTuple):

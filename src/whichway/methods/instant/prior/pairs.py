@@ -3,6 +3,9 @@
 Each family draws a cause and its effect. Either may come out constant, in which case draw again.
 """
 
+from collections.abc import Callable, Mapping
+from functools import partial
+
 import numpy as np
 from numpy.random import Generator
 
@@ -26,12 +29,14 @@ def _trend(rng: Generator, rows: int) -> tuple[Array, Array]:
     return scales.with_faults(rng, cause), effect_of(rng, cause)
 
 
-def _rated(rng: Generator, rows: int) -> tuple[Array, Array]:
-    """An outcome of a few levels. Real pairs have few of these, and many causes that look so."""
-    cause = causes.normal(rng, rows) if rng.random() < 0.3 else causes.cause(rng, rows)
+def _recorded(
+    rng: Generator, rows: int, *, on: Mapping[scales.Scale, float]
+) -> tuple[Array, Array]:
+    """An outcome on a limited scale. Real pairs have few of these, and many causes that look so."""
+    cause = causes.normal(rng, rows) if rng.random() < 0.4 else causes.cause(rng, rows)
     signal = _gentle(rng, cause) if rng.random() < 0.85 else _marked(rng, cause)
     latent = _with_noise(rng, cause, signal, explained=0.03 + 0.94 * rng.beta(1.4, 1.6))
-    return scales.with_faults(rng, cause), one_of(rng, scales.COARSE)(rng, latent)
+    return scales.with_faults(rng, cause), one_of(rng, on)(rng, latent)
 
 
 def _curve(rng: Generator, rows: int) -> tuple[Array, Array]:
@@ -143,11 +148,12 @@ def _with_noise(rng: Generator, cause: Array, signal: Array, explained: float) -
 
 
 # The prior is a mixture of these families, with these shares.
-FAMILIES = {
-    "trend": (_trend, 0.3),
+FAMILIES: dict[str, tuple[Callable[[Generator, int], tuple[Array, Array]], float]] = {
+    "trend": (_trend, 0.26),
     "curve": (_curve, 0.22),
-    "entangled": (_entangled, 0.14),
-    "proportional": (_proportional, 0.12),
-    "surveyed": (_surveyed, 0.12),
-    "rated": (_rated, 0.1),
+    "entangled": (_entangled, 0.16),
+    "proportional": (_proportional, 0.11),
+    "surveyed": (_surveyed, 0.11),
+    "rated": (partial(_recorded, on=scales.COARSE), 0.07),
+    "bounded": (partial(_recorded, on=scales.SATURATING), 0.07),
 }

@@ -1,5 +1,7 @@
 """How a standardised quantity is recorded, and the faults that befall a column afterwards."""
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.random import Generator
 from scipy.special import expit, ndtr
@@ -7,6 +9,8 @@ from scipy.special import expit, ndtr
 from whichway.data.column import Array
 from whichway.methods.instant.prior.chance import between, one_of, sign
 from whichway.methods.instant.shapes import scaled
+
+Scale = Callable[[Generator, Array], Array]
 
 
 def as_it_is(rng: Generator, latent: Array) -> Array:
@@ -69,7 +73,8 @@ def two_valued(rng: Generator, latent: Array) -> Array:
 
 BOUNDED = {_share: 13, _count: 8, _successes: 2, rating: 11, _clipped: 7, _amount: 7}
 ALL = {as_it_is: 36, positive: 19, two_valued: 5, **BOUNDED}
-COARSE = {rating: 70, _count: 17, _successes: 3, two_valued: 10}
+COARSE: dict[Scale, float] = {rating: 70, _count: 17, _successes: 3, two_valued: 10}
+SATURATING: dict[Scale, float] = {_share: 50, _clipped: 40, _amount: 10}
 OUTCOMES = {**BOUNDED, as_it_is: 45, positive: 60, two_valued: 4, _count: 14}
 
 

@@ -14,11 +14,13 @@ from whichway.methods.instant.training.examples import Examples
 from whichway.methods.instant.weights import DEPTH, FOLDS, with_differences
 
 _SHARES = {
-    **{"subsample": 0.38, "other-population": 0.13, "other-precision": 0.13, "other-scale": 0.06},
-    **{"trend": 0.135, "rated": 0.09, "curve": 0.03, "proportional": 0.025, "surveyed": 0.02},
+    **{"subsample": 0.36, "other-population": 0.12, "other-precision": 0.12, "other-scale": 0.06},
+    **{"trend": 0.18, "curve": 0.07, "proportional": 0.025, "surveyed": 0.02},
+    # With more of these, the forest would be sure that any limited scale is the effect.
+    **{"rated": 0.032, "bounded": 0.01},
 }
 _UNSEEN_FOLDS = 3  # of each tree, which so has about as many origins as a bootstrap would give it
-_LEAVES, _FEATURES, _EXAMPLES = 256, 24, 12_000
+_LEAVES, _FEATURES, _EXAMPLES = 256, 64, 12_000
 
 
 def grow_forest(examples: Examples, seed: int, rounds: int) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from whichway.methods.instant.weights import FOLDS
 
 _SHARES = {
     **{name: 0.7 * share for name, (_, share) in FAMILIES.items()},
+    "bounded": 0.025,  # half of its share, or a bounded cause would be reversed too often
     "subsample": 0.1,
     **dict.fromkeys(["other-population", "other-precision", "other-scale", "other-effect"], 0.05),
 }

@@ -8,7 +8,7 @@ from whichway.methods.instant.training.networks import train_networks
 from whichway.methods.instant.weights import Weights, standardised
 
 
-def train(examples: Examples, seed: int, *, steps: int = 2000, rounds: int = 3) -> Weights:
+def train(examples: Examples, seed: int, *, steps: int = 3000, rounds: int = 3) -> Weights:
     drawn = examples.statistics[examples.fold == DRAWN]
     # Rounded now as they will be in the file, so that the learners see what they will see later.
     mean, deviation = (

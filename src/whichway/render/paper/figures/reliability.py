@@ -1,23 +1,28 @@
-"""The reliability diagram: is `auto` right as often as its probability says?"""
+"""The reliability diagram: is a method right as often as its probability says?"""
 
 import numpy as np
 from matplotlib.figure import Figure
 
 from whichway.evaluation import calibration
 from whichway.evaluation.study import StudyScores
-from whichway.render.paper.notes import why_not_run
+from whichway.render.paper.notes import dataset_label, in_order, method_label, why_not_run
 from whichway.render.style import GREY, PALETTE, figure_style, not_run_figure
+
+_REAL = ("real-pairs", "ce-tueb")
 
 
 @figure_style()
 def reliability_figure(study: StudyScores) -> Figure:
-    rows = calibration.real_rows(study.scores)
-    if rows.empty:
-        reasons = why_not_run(study, [calibration.DATASET])
-        return not_run_figure("The study has no scores of auto on CE-Tueb.", *reasons)
-    curves = {"Auto's probability, held out": calibration.held_out_log_odds(rows)}
-    if len(gplvm := calibration.real_rows(study.scores, "gplvm")):
-        curves["GPLVM's Bayes factor, taken as odds"] = gplvm["margin"].to_numpy()
+    curves = {}
+    for dataset in in_order(study.datasets, study.scores["dataset"]):
+        for method in in_order(study.methods, study.scores["method"]) if dataset in _REAL else ():
+            rows = calibration.rows_of(study.scores, dataset, method)
+            if calibration.has_probability(rows):
+                label = f"{method_label(study, method)} on {dataset_label(study, dataset)}"
+                curves[f"{label} ({len(rows)} pairs)"] = calibration.stated_log_odds(rows)
+    if not curves:
+        reasons = why_not_run(study, _REAL)
+        return not_run_figure("The study has no probabilities on real pairs.", *reasons)
 
     figure = Figure(figsize=(4.2, 4.2))
     axes = figure.add_subplot()
@@ -34,7 +39,7 @@ def reliability_figure(study: StudyScores) -> Figure:
             capsize=2,
             label=label,
         )
-    axes.set(xlim=(0.48, 1.02), ylim=(0, 1.02), title=f"CE-Tueb ({len(rows)} pairs)")
+    axes.set(xlim=(0.48, 1.02), ylim=(0, 1.02))
     axes.set(xlabel="Probability of the favoured direction", ylabel="Share of pairs right")
     axes.legend(loc="lower right")
     return figure

@@ -11,11 +11,19 @@ from whichway.evaluation.metrics import accuracy, auc, bootstrap
 from whichway.evaluation.study import StudyScores
 from whichway.render.paper.catalogue import TABLES
 from whichway.render.paper.notes import method_label, notes_on, why_not_run
-from whichway.render.paper.tables.cells import BOOTSTRAP_NOTE, MEASURED, cell, per_cent, share_right
+from whichway.render.paper.tables.cells import (
+    BOOTSTRAP_NOTE,
+    MEASURED,
+    cell,
+    in_nats,
+    nats_cell,
+    per_cent,
+    share_right,
+)
 from whichway.render.table import PrintedTable, not_run_table
 
+_DATASET, _METHODS = "ce-tueb", ("auto", "instant", "gplvm", "grci")
 _GRCI = {"auc": 84.9, "accuracy": 79.8, "weighted_auc": 80.2, "weighted_accuracy": 81.6}
-_FIXED = "Auto's sign with one fixed confidence, held out"
 _HEADINGS = {
     "auc": "AUC",
     "accuracy": "Accuracy",
@@ -23,47 +31,45 @@ _HEADINGS = {
     "weighted_accuracy": "Weighted accuracy",
 }
 _NOTES = (
-    "GRCI was not run. Its figures are quoted: they come from the scores stored in the LOCI "
-    "repository (Immer et al., 2023), whose 99 pairs have 106 and 108 in place of 47 and 70.",
-    "Auto's design was fixed before it was run on these pairs. But the idea of joining the GPLVM "
-    "with a test of location-scale residuals was first seen to work on them, so its figure is "
-    "somewhat optimistic.",
+    "The quoted figures come from the scores stored in the LOCI repository (Immer et al., 2023), "
+    "whose 99 pairs have 106 and 108 in place of 47 and 70.",
     "Accuracy goes by the sign of the score, whatever the verdict. The weights are those of Mooij "
     "et al. (2016), and need a data mirror.",
-    "Held out: each source's pairs get their probability from a fit on the other sources. Log loss "
-    "is unweighted, in nats, and lower is better. Calibration error is the mean gap between "
-    f"confidence and the share right, in {calibration.BINS} bins of equal size (one bin for "
-    "a fixed confidence).",
+    "Log loss is unweighted, in nats, and lower is better. Calibration error is the mean gap "
+    f"between confidence and the share right, in {calibration.BINS} bins of equal size.",
     BOOTSTRAP_NOTE + " Pairs from one source are alike, so every interval is somewhat too narrow.",
 )
 
 
 def auto_table(study: StudyScores) -> PrintedTable:
     caption = TABLES["auto-tuebingen"].caption
-    auto, gplvm = (calibration.real_rows(study.scores, method) for method in ("auto", "gplvm"))
-    if auto.empty:
-        reasons = why_not_run(study, [calibration.DATASET])
+    found = {method: calibration.rows_of(study.scores, _DATASET, method) for method in _METHODS}
+    if found["auto"].empty:
+        reasons = why_not_run(study, [_DATASET])
         return not_run_table(caption, "The study has no scores of auto on CE-Tueb.", *reasons)
+    run = {method_label(study, method): rows for method, rows in found.items() if len(rows)}
     methods = [
-        *(_quality(study, rows) for rows in (auto, gplvm) if len(rows)),
+        *(_quality(label, rows) for label, rows in run.items()),
         {"label": "GRCI (quoted)", "status": "quoted", "pairs": 99, **_GRCI},
     ]
     log_odds = {
-        "Auto's probability, held out": calibration.held_out_log_odds(auto),
-        "A constant 1/2": np.zeros(len(auto)),
-        _FIXED: calibration.fixed_sign_log_odds(auto),
-        "Auto's score, taken as log odds": auto["margin"].to_numpy(),
-        "GPLVM's Bayes factor, taken as odds": gplvm["margin"].to_numpy(),
+        **{
+            f"{label}'s probability": calibration.stated_log_odds(rows)
+            for label, rows in run.items()
+            if calibration.has_probability(rows)
+        },
+        "A constant 1/2": np.zeros(len(found["auto"])),
+        "GPLVM's Bayes factor, taken as odds": found["gplvm"]["margin"].to_numpy(),
     }
     maps = [_probability(label, odds) for label, odds in log_odds.items() if len(odds)]
     shown = [pd.DataFrame(map(_quality_cells, methods)), pd.DataFrame(map(_map_cells, maps))]
-    notes = (*_NOTES, *notes_on(study, pd.concat([auto, gplvm]), [calibration.DATASET]))
+    notes = (*_NOTES, *notes_on(study, pd.concat(run.values()), [_DATASET]))
     return PrintedTable(caption, pd.DataFrame([*methods, *maps]), shown, notes)
 
 
-def _quality(study: StudyScores, rows: pd.DataFrame) -> dict[str, Any]:
+def _quality(label: str, rows: pd.DataFrame) -> dict[str, Any]:
     record = {
-        "label": method_label(study, rows["method"].iloc[0]),
+        "label": label,
         "status": MEASURED,
         "pairs": len(rows),
         **per_cent("auc", bootstrap(auc, rows["margin"])),
@@ -77,17 +83,12 @@ def _quality(study: StudyScores, rows: pd.DataFrame) -> dict[str, Any]:
 
 
 def _probability(label: str, log_odds: Array) -> dict[str, Any]:
-    # Its confidence varies only with the source held out, and bins of that would be unfair to it.
-    bins = 1 if label == _FIXED else calibration.BINS
-    loss = bootstrap(calibration.log_loss, log_odds)
     return {
         "label": label,
         "status": MEASURED,
         "pairs": len(log_odds),
-        "log_loss": loss.value,
-        "log_loss_low": loss.low,
-        "log_loss_high": loss.high,
-        "calibration_error": calibration.calibration_error(log_odds, bins=bins),
+        **in_nats("log_loss", bootstrap(calibration.log_loss, log_odds)),
+        "calibration_error": calibration.calibration_error(log_odds),
     }
 
 
@@ -101,9 +102,8 @@ def _quality_cells(record: dict[str, Any]) -> dict[str, Any]:
 
 
 def _map_cells(record: dict[str, Any]) -> dict[str, str]:
-    value, low, high = (f"{record[f'log_loss{end}']:.3f}" for end in ("", "_low", "_high"))
     return {
         "Probability": record["label"],
-        "Log loss": value if low == high else f"{value} [{low}, {high}]",
+        "Log loss": nats_cell(record, "log_loss"),
         "Calibration error": f"{record['calibration_error']:.3f}",
     }

@@ -31,6 +31,16 @@ def cell(record: Mapping[str, Any], name: str, *, signed: bool = False) -> str:
     return f"{value:{style}}" + (f" [{low:{style}}, {high:{style}}]" if low < high else "")
 
 
+def in_nats(name: str, estimate: Estimate) -> dict[str, float]:
+    return {name: estimate.value, f"{name}_low": estimate.low, f"{name}_high": estimate.high}
+
+
+def nats_cell(record: Mapping[str, Any], name: str) -> str:
+    """The columns that `in_nats` made, as "0.480 [0.410, 0.553]"."""
+    value, low, high = (f"{record[name + suffix]:.3f}" for suffix in ("", "_low", "_high"))
+    return value if low == high else f"{value} [{low}, {high}]"
+
+
 def share_right(rows: pd.DataFrame) -> Estimate:
     return proportion(int((rows["margin"] > 0).sum()), len(rows))
 

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from whichway.datasets.simulate import recorded
 from whichway.datasets.simulate.stress import DIRECTED, FEW_ROWS, LEVELS, UNDIRECTED
 from whichway.evaluation.stress import CLEAN, DATASET, outcomes
 from whichway.evaluation.study import StudyScores
@@ -13,13 +14,19 @@ _CONDITIONS = (
     f"Rounded: {LEVELS} even levels. Counts: Poisson with a mean of 4, in the column's order. "
     "Zeros: a random 15% of a positive column reads 0. Detection limit: the lowest quarter reads "
     "as the limit. These last "
-    "three spoil the cause in half of the pairs and the effect in the rest. Outliers: 3 cells of "
+    "three corrupt the cause in half of the pairs and the effect in the rest. Outliers: 3 cells of "
     "each column, 6 to 30 standard deviations out. Log-normal: exp of the standardised column. "
     f"{FEW_ROWS}-rows: the first {FEW_ROWS} rows."
 )
+_RECORDED = (
+    "Recorded scales: a line or a gentle curve with normal noise, which explains 15% to 35% of the "
+    "variance (weak) or 35% to 70% (moderate). One column is recorded as a per cent, a rating of 4 "
+    "to 8 levels, a scale clipped to 0 to 7, a saturating reading, a Poisson count or spending "
+    "with zeros. An effect depends on its cause as recorded."
+)
 _VERDICTS = (
     'Shares go by the verdict: "undecided", "independent" and a failure are neither right nor '
-    'wrong. Only auto can say "independent". The CSV has the counts.'
+    "wrong. Only the panels that name the sign go by the score. The CSV has the counts."
 )
 
 
@@ -30,7 +37,9 @@ def stress_table(study: StudyScores) -> PrintedTable:
         reasons = why_not_run(study, [DATASET]) or ["The study does not include the stress suite."]
         return not_run_table(caption, *reasons)
     methods = in_order(study.methods, counts["method"])
-    by_cell = counts.set_index(["group", "method"])
+    pooled = _pooled_scales(counts)
+    by_cell = pd.concat([counts, pooled]).set_index(["group", "method"])
+    scales = list(pooled["group"].unique())
 
     def row(title: str, label: str, group: str, count: str, of: str = "pairs") -> dict[str, str]:
         cells = {method_label(study, m): _share(by_cell, (group, m), count, of) for m in methods}
@@ -39,6 +48,11 @@ def stress_table(study: StudyScores) -> PrintedTable:
     shown = [
         [row("Right", group, group, "right") for group in DIRECTED],
         [row("Wrong", group, group, "wrong") for group in DIRECTED],
+        [row("Sign right", group, group, "sign_right") for group in (*DIRECTED, *scales)],
+        [
+            row("Sign wrong, at 80% or more", group, group, "reversed", "with_probability")
+            for group in (*DIRECTED, *scales)
+        ],
         [
             row("Still right, of those right when clean", g, g, "stays_right", "right_when_clean")
             for g in DIRECTED
@@ -54,8 +68,24 @@ def stress_table(study: StudyScores) -> PrintedTable:
             ]
         ],
     ]
-    notes = (_CONDITIONS, _VERDICTS, *(_method_note(study, counts, method) for method in methods))
+    notes = (
+        _CONDITIONS,
+        _RECORDED,
+        _VERDICTS,
+        *(_method_note(study, counts, method) for method in methods),
+    )
     return PrintedTable(caption, counts, [pd.DataFrame(panel) for panel in shown], notes)
+
+
+def _pooled_scales(counts: pd.DataFrame) -> pd.DataFrame:
+    """The recorded scales summed over their strengths, then over their kinds, then over both."""
+    rows = counts[counts["group"].isin(recorded.GROUPS)]
+    names = ("{0} {1}", "recorded scales, {2}", "recorded scales, all")
+    named = [
+        rows.assign(group=[name.format(*recorded.GROUPS[group]) for group in rows["group"]])
+        for name in names
+    ]
+    return pd.concat(named).groupby(["group", "method"], sort=False, as_index=False).sum()
 
 
 def _share(by_cell: pd.DataFrame, key: tuple[str, str], count: str, of: str) -> str:
