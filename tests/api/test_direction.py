@@ -56,7 +56,7 @@ def test_a_result_survives_json_copying_and_pickling(frame):
     result = whichway.direction(frame.dose, frame.response, "gp")
     found = result.to_dict()
     assert list(found) == [
-        *("verdict", "score", "probability", "terms", "notes"),
+        *("verdict", "score", "probability", "terms", "notes", "stability"),
         *("x", "y", "given", "method", "seed", "rows", "version"),
     ]
     assert json.loads(json.dumps(found, allow_nan=False)) == found
