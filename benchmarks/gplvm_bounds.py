@@ -3,6 +3,7 @@
     python benchmarks/gplvm_bounds.py results/reference/paper/scores.csv THEIRS.csv
 
 THEIRS.csv has the columns dataset, x, y|x, y and x|y, and CE-Tueb's pairs in their usual order.
+Each term that is far below theirs is fitted again, with today's engine.
 """
 
 import sys
@@ -10,12 +11,25 @@ import sys
 import numpy as np
 import pandas as pd
 
+from whichway.data.column import Column
+from whichway.datasets.labelled import LabelledPair
+from whichway.datasets.tuebingen import read_tuebingen
+from whichway.engines.contract import Run, Term
 from whichway.evaluation.ablation import TERMS
 from whichway.evaluation.metrics import auc
+from whichway.methods.gplvm import GPLVM
 
 SIGNS = [1, 1, -1, -1]  # every pair has its cause first
 STANDARD_NORMAL = -0.5 * np.log(2 * np.pi * np.e)  # for each row
 MANY_ROWS = 1536
+
+
+def refit(pair: LabelledPair, term: str) -> float:
+    target, *causes = (Column(name, getattr(pair, name)) for name in term.split("|"))
+    (fit,) = GPLVM.fit([Term(target)], GPLVM.settings, Run())
+    if causes:
+        (fit,) = GPLVM.fit([Term(target, *causes, marginal=fit)], GPLVM.settings, Run())
+    return fit.value
 
 
 def main(our_file: str, their_file: str) -> None:
@@ -35,8 +49,14 @@ def main(our_file: str, their_file: str) -> None:
     print(
         f"ours less theirs: median {np.median(gaps):.0f}; {np.sum(gaps > -1)} of {gaps.size} > -1"
     )
+    pairs = read_tuebingen()
     for pair, term in np.argwhere(gaps < -10):
-        print(f"pair {scores['pair'].iloc[pair]}, {TERMS[term]}: {gaps[pair, term]:.0f} nats")
+        today = refit(pairs[pair], TERMS[term]) - theirs[pair, term]
+        print(
+            f"pair {pairs[pair].name}, {TERMS[term]}: {gaps[pair, term]:+.0f} nats as stored, "
+            f"{today:+.0f} today",
+            flush=True,
+        )
 
 
 if __name__ == "__main__":

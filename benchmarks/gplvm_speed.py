@@ -142,7 +142,7 @@ def beside_gpflow() -> None:
 
 
 def against_rows() -> None:
-    for rows in (160, 1600, 16000):
+    for rows in (2000, 20000):
         measure(one_pair, rows)  # compiles, which takes memory of its own
         seconds, memory = measure(one_pair, rows)
         print(f"{rows:,} rows: {seconds:.2f} s, {memory:.2f} GB")
