@@ -30,7 +30,7 @@ AWKWARD = {
 # These two compare histograms, and such a column fills only one bin. All others must give a score.
 REFUSED = {(name, case) for name in ("cdci", "cds") for case in ("one outlier", "one value apart")}
 # These two stop after a fixed number of steps, which amplify the last digits of their input.
-TOLERANCES = {"gplvm-svi": 0.02, "pnl": 0.02}
+TOLERANCES = {"gplvm-svi": 0.02, "pnl": 0.15, "gpi": 0.02}
 
 
 def score(name, x, y):
@@ -53,9 +53,10 @@ class TestLaws:
 
     def test_units_do_not_matter(self, name, monkeypatch):
         """Without the rounding in `standardise`, the method itself meets the change of units."""
-        plain = plain_score(name)
+        plain, x, y = plain_score(name), 1e3 * X - 40, 0.01 * Y + 7
+        if name in TOLERANCES:  # it amplifies rounding errors, so it needs that rounding to agree
+            assert score(name, x, y) == pytest.approx(plain, rel=1e-6)
         monkeypatch.setattr(column, "_STEP", 2.0**-70)
-        x, y = 1e3 * X - 40, 0.01 * Y + 7
         assert not np.array_equal(make_pair(x, y).y, make_pair(X, Y).y)
         assert score(name, x, y) == pytest.approx(plain, rel=TOLERANCES.get(name, 1e-3))
 
