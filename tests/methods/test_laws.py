@@ -29,7 +29,7 @@ AWKWARD = {
 }
 # These two compare histograms, and such a column fills only one bin. All others must give a score.
 REFUSED = {(name, case) for name in ("cdci", "cds") for case in ("one outlier", "one value apart")}
-# These two stop after a fixed number of steps, which amplify the last digits of their input.
+# These stop after a fixed number of steps, which amplify the last digits of their input.
 TOLERANCES = {"gplvm-svi": 0.02, "pnl": 0.15, "gpi": 0.02}
 
 

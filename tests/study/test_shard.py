@@ -94,7 +94,7 @@ def test_shards_of_any_size_cover_each_pair_once_and_share_their_fits(make_shard
 
 def test_a_timeout_ends_the_programs_that_the_method_started(make_shard):
     body = "os.system('echo $$ > child; exec sleep 60')"
-    fit_shard(make_shard(body=body, time_limit=2, first=1))
+    fit_shard(make_shard(body=body, time_limit=5, first=1))
     with suppress(psutil.NoSuchProcess):
         child = psutil.Process(int(Path("child").read_text()))
         psutil.wait_procs([child], timeout=5)

@@ -6,10 +6,10 @@ from functools import cached_property
 
 import jax
 import jax.numpy as jnp
-import nifty8.re as jft
 import numpy as np
 
 from whichway.data.column import Array
+from whichway.engines.mcm.nifty import jft
 
 
 def midpoints(count: int) -> Array:

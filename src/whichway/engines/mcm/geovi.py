@@ -14,9 +14,9 @@ from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
-import nifty8.re as jft
 from jax.scipy.linalg import solve_triangular
 
+from whichway.engines.mcm.nifty import jft
 from whichway.engines.mcm.solvers import invert, minimise
 
 SAMPLE_TOLERANCE = 0.01  # on the squared residual, against an |ε|² of over 100

@@ -13,12 +13,12 @@ from typing import TypeVar
 
 import jax
 import jax.numpy as jnp
-import nifty8.re as jft
 import numpy as np
 
 from whichway.data.column import Array
 from whichway.engines.mcm import moments
 from whichway.engines.mcm.fields import Fields, Spectrum, cosines, midpoints
+from whichway.engines.mcm.nifty import jft
 
 Coefficients = TypeVar("Coefficients", Array, jax.Array)
 

@@ -7,10 +7,10 @@ from contextlib import contextmanager
 
 import jax
 import jax.numpy as jnp
-import nifty8.re as jft
 import numpy as np
 
 from whichway.engines.mcm.model import Model
+from whichway.engines.mcm.nifty import jft
 from whichway.engines.mcm.posterior import GROUP_PAIRS, Posterior
 from whichway.engines.mcm.settings import Settings
 
