@@ -3,6 +3,7 @@
 import json
 import os
 import resource
+import signal
 import time
 from collections.abc import Mapping
 from dataclasses import asdict
@@ -39,11 +40,13 @@ class FittingProcess:
         """Have these pairs fitted and stored. Returns the record of a timeout or a crash."""
         pool = self._pool = self._pool or self._start()
         loading = self._loading if pool.submit(get_ready, *self._job).result() else 0
-        started = time.monotonic()
+        worker, started = pool.submit(os.getpid).result(), time.monotonic()
         work = pool.submit(fit_pairs, *self._job, component, pairs, store)
         try:
             self.peak_memory_mb = work.result(self._limit * len(pairs) + loading)
         except TimeoutError:
+            # Its children are ended first, and it must not start another meanwhile.
+            os.kill(worker, signal.SIGSTOP)
             self.close()
             reason = f"stopped at the time limit of {self._limit:g} s"
             return Record(status="timeout", reason=reason, seconds=self._limit)
