@@ -11,9 +11,10 @@ from whichway.data.pair import Pair
 from whichway.engines.additive_basis import design
 from whichway.methods.contract import Evidence, Verdict
 from whichway.methods.covariates.adjustment import beyond, blocks_of, orthonormal
+from whichway.methods.instant.verdict import UNDECIDED_BELOW
 
 DRIVES_ABOVE = 3.0  # nats
-UNDECIDED_BELOW = math.log(0.6 / 0.4)
+_LEAST_SCORE = math.log(UNDECIDED_BELOW / (1 - UNDECIDED_BELOW))
 # Before the data are seen, a block's variance is any of these shares of the noise's, or 0.
 _SHARES = np.array([0.01, 0.1, 1.0, 10.0, 100.0])
 _CLIP = 4.0  # in robust standard deviations; a curve would otherwise gain by fitting an outlier
@@ -60,9 +61,9 @@ def _reading(
     if not any(drives):
         if same_step in ("independent", "undecided"):
             return same_step, "No delayed effect was found."
-        if favoured == same_step and abs(score) >= UNDECIDED_BELOW:
+        if favoured == same_step and abs(score) >= _LEAST_SCORE:
             return favoured, "The same-step evidence decided: no delayed effect was found."
-    elif drives[score < 0] and abs(score) >= UNDECIDED_BELOW:
+    elif drives[score < 0] and abs(score) >= _LEAST_SCORE:
         cause, effect = names[:: 1 if score > 0 else -1]
         led = f"{cause!r} comes before {effect!r}"
         if same_step == favoured and abs(within) > abs(delay):
