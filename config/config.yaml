@@ -190,16 +190,72 @@ studies:
     figures: *paper-figures
 
   extended:
+    parts:
+      - tuebingen
+      - auto-tuebingen
+      - extended-sim
+      - extended-replicas
+      - extended-stress
+      - extended-stress-papers
+      - extended-mcm
+      - extended-mcm-mooij
     runs:
       - datasets:
           [ce-tueb, ce-multi-first5, sim, sim-g, sim-ln, an, ls, like-multi, like-net, like-gauss, stress]
-        methods: [gplvm, auto, instant, lingam, igci, reci, sloppy, cdci, cds, grci]
-      - datasets: [an, ls, sim, ce-tueb]
-        methods: [fnm, mcm1, mcm2]
+        methods: &general [gplvm, auto, instant, lingam, igci, reci, sloppy, cdci, cds, grci]
+      - datasets: [bci-default, an, ls, sim, ce-tueb]
+        methods: &moments [fnm, mcm1, mcm2]
       - datasets: [stress]
         methods: [mcm2]
     tables: [table1, accuracy, tuebingen, table3, error-probability, mcm, stress, auto-tuebingen]
     figures: [roc, decision-rate, bounds, reliability]
+
+  tuebingen:
+    runs:
+      - {datasets: [ce-tueb], methods: [gplvm]}
+    tables: [table1, tuebingen, table3]
+    figures: [roc, decision-rate, bounds]
+
+  auto-tuebingen:
+    runs:
+      - datasets: [ce-tueb]
+        methods: &practical [auto, instant, lingam, igci, reci, sloppy, cdci, cds, grci]
+    tables: [auto-tuebingen, table1]
+    figures: [reliability]
+
+  extended-sim:
+    runs:
+      - {datasets: [sim, sim-g, sim-ln, ce-multi-first5], methods: *general}
+    tables: [table1, accuracy, table3]
+
+  extended-replicas:
+    runs:
+      - {datasets: [an, ls, like-multi, like-net, like-gauss], methods: *general}
+    tables: [table1, accuracy, table3, error-probability]
+
+  extended-stress:
+    runs:
+      - {datasets: [stress], methods: *practical}
+    tables: [stress]
+    figures: []
+
+  extended-stress-papers:
+    runs:
+      - {datasets: [stress], methods: [gplvm, mcm2]}
+    tables: [stress]
+    figures: []
+
+  extended-mcm:
+    runs:
+      - {datasets: [bci-default, an, ls], methods: *moments}
+    tables: [mcm]
+    figures: [mcm-figure1]
+
+  extended-mcm-mooij:
+    runs:
+      - {datasets: [sim, ce-tueb], methods: *moments}
+    tables: [mcm]
+    figures: []
 
   protocol:
     job_minutes: 240
@@ -259,18 +315,6 @@ studies:
     tables: [table1, table3]
     figures: [roc, bounds]
 
-  tuebingen:
-    runs:
-      - {datasets: [ce-tueb], methods: [gplvm]}
-    tables: [table1, tuebingen, table3]
-    figures: [roc, decision-rate, bounds]
-
-  auto-tuebingen:
-    runs:
-      - {datasets: [ce-tueb], methods: [auto, instant, grci]}
-    tables: [auto-tuebingen]
-    figures: [reliability]
-
   real-pairs:
     max_rows: 1000
     runs:
@@ -291,15 +335,6 @@ studies:
     runs:
       - {datasets: [real-pairs], methods: [auto]}
     tables: []
-    figures: []
-
-  # The generated pairs on which `auto` and `instant` are checked.
-  auto-simulated:
-    runs:
-      - {datasets: [stress], methods: [auto], pairs: 640}  # the first half
-      - {datasets: [sim, sim-g, sim-ln], methods: [auto]}
-      - {datasets: [stress, sim, sim-g, sim-ln], methods: [instant]}
-    tables: [stress, table1]
     figures: []
 
 # The `graph` target, whose tables are whole and not pairs.

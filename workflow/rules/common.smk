@@ -93,8 +93,10 @@ def requested_studies():
 def show_results():
     from whichway.study.summary import summarise  # late, as it needs pandas
 
-    for name in requested_studies():
-        if all(map(os.path.exists, study_files(name))):  # --until may have stopped before them
+    requested = requested_studies()
+    parts = {part for name in requested for part in plan.parts[name]}
+    for name in requested:
+        if name not in parts and all(map(os.path.exists, study_files(name))):  # --until may have stopped before them
             tables = config["studies"][name]["tables"]
             print(summarise(name, tables, workflow.config_settings.configfiles), flush=True)
 

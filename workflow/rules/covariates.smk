@@ -83,6 +83,6 @@ rule:
         mem_mb=growing(500),
         runtime=growing(10),
     params:
-        study="covariates",
+        studies=["covariates"],
     script:
         "../scripts/reference.py"

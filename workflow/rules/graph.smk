@@ -114,6 +114,6 @@ rule:
         mem_mb=growing(500),
         runtime=growing(10),
     params:
-        study="graph",
+        studies=["graph"],
     script:
         "../scripts/reference.py"

@@ -4,7 +4,7 @@ for name in plan.studies:
         name:
             name
         input:
-            study_files(name),
+            [study_files(each) for each in (name, *plan.parts[name])],
             lambda wildcards, name=name: fetches(name),
 
     # With no output, so that committed copies never pass for a finished run.
@@ -12,7 +12,7 @@ for name in plan.studies:
         name:
             f"reference-{name}"
         input:
-            study_files(name),
+            [study_files(each) for each in plan.parts[name] or [name]],
         log:
             f"results/logs/{name}/reference.log",
         localrule: True
@@ -23,7 +23,7 @@ for name in plan.studies:
             mem_mb=growing(500),
             runtime=growing(10),
         params:
-            study=name,
+            studies=plan.parts[name] or [name],
         script:
             "../scripts/reference.py"
 

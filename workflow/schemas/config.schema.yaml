@@ -99,6 +99,7 @@ properties:
         download: {type: boolean, default: true}
         job_minutes: *positive
         compare_with: *name
+        parts: {type: array, uniqueItems: true, items: *name, default: []}
         tables: {type: array, items: *name, default: [table1, accuracy, detail]}
         figures: {type: array, items: *name, default: [roc]}
 

@@ -2,4 +2,5 @@ from whichway.study.job import job_log
 from whichway.study.outputs import copy_reference
 
 with job_log(snakemake.log[0]):
-    copy_reference(snakemake.input, snakemake.params.study)
+    for study in snakemake.params.studies:
+        copy_reference(snakemake.input, study)

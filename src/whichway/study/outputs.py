@@ -40,10 +40,10 @@ def mcm_figure(scores: "pd.DataFrame", outline: Mapping[str, Any]) -> "Figure":
 
 
 def copy_reference(files: Sequence[str], study: str, results: Path = Path("results")) -> None:
-    """Replace the study's reference copy by its `files`, less the PDFs, pages and markers."""
+    """Replace the study's reference copy by its share of `files`, less PDFs, pages and markers."""
     source, target = results / study, results / "reference" / study
     small = [Path(file) for file in files if Path(file).suffix not in (".pdf", ".html", "")]
-    copies = {target / file.relative_to(source): file for file in small}
+    copies = {target / file.relative_to(source): file for file in small if source in file.parents}
     for copy, file in copies.items():
         with atomic_path(copy) as scratch:
             shutil.copyfile(file, scratch)

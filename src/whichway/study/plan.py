@@ -33,6 +33,10 @@ class Study:
     def datasets(self) -> list[str]:
         return list(dict.fromkeys(task.dataset for task in self.tasks))
 
+    @property
+    def work(self) -> set[tuple[str, str, int | None]]:
+        return {(task.recipe.key, task.dataset, task.first) for task in self.tasks}
+
 
 class Plan:
     """The config, once it has passed the schema. `root` is the clone that holds the workflow."""
@@ -58,6 +62,7 @@ class Plan:
             for task in study.tasks:
                 key = task.recipe.key, task.dataset, task.variant
                 self._tasks[key] = self._tasks.get(key, task).shared_with(task)
+        self.parts = {name: self._parts(name) for name in self.studies}
 
     def task(self, recipe: str, dataset: str, variant: str) -> Task:
         return self._tasks[recipe, dataset, variant]
@@ -162,6 +167,13 @@ class Plan:
         if (compare_with := entry.get("compare_with", usual)) not in recipes:
             raise InputError(f"study {name!r} must run {compare_with!r} to compare with it")
         return Study(name, tuple(tasks.values()), options, compare_with)
+
+    def _parts(self, name: str) -> list[str]:
+        """The listed parts, unless a user's changes have made the study differ from their sum."""
+        listed = self.config["studies"][name].get("parts", [])
+        check_names("study", listed, self.studies)
+        covered = {each for part in listed for each in self.studies[part].work}
+        return listed if covered == self.studies[name].work else []
 
     def _check_methods(self, entries: Mapping[str, Mapping[str, Any]]) -> None:
         check_names("method", entries, self._methods)
