@@ -30,6 +30,24 @@ def test_the_method_to_compare_with_must_be_one_that_the_study_runs():
         plan(run, study={"compare_with": "gplvm"})
 
 
+@pytest.mark.parametrize(
+    ("change", "is_split"),
+    [
+        ({}, True),
+        ({"max_rows": 100}, False),
+        ({"runs": [{"datasets": ["ce-tueb"], "methods": ["gplvm"]}]}, False),
+    ],
+)
+def test_extended_is_the_sum_of_its_parts_until_a_user_changes_it(change, is_split):
+    config = yaml.safe_load((ROOT / "config/config.yaml").read_text())
+    studies = {
+        name: {"methods": {}, "max_rows": None, **entry} for name, entry in config["studies"].items()
+    }
+    studies["extended"] |= change
+    parts = Plan({**config, "studies": studies}, ROOT).parts["extended"]
+    assert parts == (studies["extended"]["parts"] if is_split else [])
+
+
 def with_gplvm(**entry):
     return {"methods": {"gplvm": entry}}
 

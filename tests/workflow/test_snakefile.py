@@ -94,6 +94,18 @@ def test_the_manuals_example_from_its_first_run_to_its_report(project):
     assert set(project.jobs()) == {"figure", "table", "mine"}
 
 
+def test_a_study_makes_its_parts_and_only_they_get_reference_copies(project):
+    project.config["methods"]["other"] = {"file": "probe.py", "settings": {"tag": "other"}}
+    project.add_study("whole", methods=["probe", "other"], parts=["one", "two"])
+    project.add_study("one")
+    project.add_study("two", methods=["other"])
+    project.run("whole", "reference-whole")
+    assert [len(project.scores(name)) for name in ("whole", "one", "two")] == [12, 6, 6]
+    assert len(project.calls()) == 6
+    copies = (project.folder / "results/reference").glob("*/scores.csv")
+    assert {copy.parent.name for copy in copies} == {"one", "two"}
+
+
 def test_studies_share_fits_and_a_setting_refits_one_method(project):
     project.config["methods"]["other"] = {"file": "probe.py", "settings": {"tag": "other"}}
     project.add_study("both", methods=["probe", "other"])

@@ -30,6 +30,8 @@ from whichway.cache import cache_path
 _DIGEST_BYTES = 32
 _FOLDER_BYTES = 2**30  # above this, the files that have been unused longest are removed
 _LONGEST_WAIT = 180  # seconds for another job's compilation; then compile regardless
+# Our programs are hundreds of small kernels. These compile them in half the time, and no worse.
+_QUICK_COMPILING = {"xla_cpu_use_fusion_emitters": False, "xla_cpu_parallel_codegen_split_count": 1}
 
 
 def call_compiled(function: Callable, arguments: tuple, **static: Hashable) -> list[np.ndarray]:
@@ -60,15 +62,28 @@ def _program(function: Callable, static: tuple, layout: Any, types: tuple, devic
 
     def build() -> Any:
         traced = export.deserialize(bytearray(_stored("traced", key, trace)))
-        return jax.jit(traced.call).lower(*types).compile()
+        lowered = jax.jit(traced.call).lower(*types)
+        return lowered.compile(_cpu_options() if target == "cpu" else None)
 
     if jax.config.values["jax_compilation_cache_dir"]:  # the caller's choice stands
         return build()
     machine = (device.id, device.device_kind, _processor())
     compiler = (version("jaxlib"), device.client.platform_version, os.environ.get("XLA_FLAGS"))
-    code = _stored("compiled", (key, machine, compiler), lambda: pickle.dumps(serialize(build())))
+    key_of_code = key, machine, compiler, _QUICK_COMPILING
+    code = _stored("compiled", key_of_code, lambda: pickle.dumps(serialize(build())))
     executable, inputs, outputs = pickle.loads(code)
     return deserialize_and_load(executable, inputs, outputs, device.client, [device])
+
+
+@cache
+def _cpu_options() -> dict[str, Any]:
+    """Those of the options that this version of XLA knows."""
+    known, probe = {}, jax.jit(lambda: 0).lower()
+    for name, value in _QUICK_COMPILING.items():
+        with suppress(jax.errors.JaxRuntimeError):
+            probe.compile({name: value})
+            known[name] = value
+    return known
 
 
 def _stored(name: str, key: Any, make: Callable[[], bytes]) -> bytes:

@@ -47,11 +47,13 @@ _SAMPLE_ROWS = 1536
 _WORTH_WINNING = 0.3  # a later start is dropped unless it is on course to win by this
 _RUGGED = 5.0  # a finer grid that gains this much may hold other optima
 _NEAR_MARGINAL, _FAR_BELOW_MARGINAL = 10.0, 100.0
+_OUT_OF_REACH = 0.2  # nats a row below a spiky marginal, from which finer grids only imitate it
 _NARROW_VARIANCE = 0.01  # rows with a narrower q(w) cannot pass each other, so starts matter
 
 
 def search_marginal(column: Array, settings: Settings) -> Search:
     """Race the starts on merged rows, then finish the winner on all of them."""
+    column = np.sort(column)  # pairs share a marginal, so its sums must not follow their order
     optimiser = Optimiser(settings, len(column))
     merged, w_points = marginal_rows(column, SMALLEST_SIZE), _MARGINAL_GRID[1]
 
@@ -77,7 +79,9 @@ def search_marginal(column: Array, settings: Settings) -> Search:
 
 
 def search_conditional(cause: Array, effect: Array, marginal: Fit, settings: Settings) -> Search:
-    optimiser = Optimiser(settings, len(effect))
+    is_tied = spikes.may_gain(marginal_rows(effect))
+    floor = marginal.value / len(effect) - _OUT_OF_REACH if is_tied else -np.inf
+    optimiser = Optimiser(settings, len(effect), floor)
     best = yield from search_cause(cause, effect, optimiser)
     # A conditional can imitate its effect's marginal. If it were not given that start, the
     # better optimum of one term would be read as evidence.
@@ -85,7 +89,7 @@ def search_conditional(cause: Array, effect: Array, marginal: Fit, settings: Set
         return best
     w_points = int(marginal.arrays["w_points"])
     is_far_below = best.value < marginal.value - optimiser.scaled(_FAR_BELOW_MARGINAL)
-    if w_points == SPIKE_POINTS or (is_far_below and spikes.may_gain(marginal_rows(effect))):
+    if w_points == SPIKE_POINTS or (is_far_below and is_tied):
         # Spikes cannot shift with x, and any further step would be one that the marginal lacks.
         copy = Optimisation(
             rows_by_effect(cause, effect), starts.of_marginal(marginal), w_points, _ONCE
@@ -135,6 +139,7 @@ def _race(term: Rows, optimiser: "Optimiser") -> Search:
 class Optimiser:
     settings: Settings
     rows: int
+    floor: float = -np.inf  # in nats a row; below it, a grid is not refined in w
 
     def scaled(self, nats: float) -> float:
         return nats * max(1.0, self.rows / _TYPICAL_ROWS)
@@ -174,6 +179,8 @@ class Optimiser:
     def finer_grid(self, optimum: Optimum) -> tuple[int, int] | None:
         """The next grid along the axis that loses more, if it loses enough and has one."""
         grid, (x_loss, w_loss, *_) = (len(optimum.term.knots), optimum.w_points), optimum.byproducts
+        if optimum.value < self.floor * self.rows:
+            w_loss = 0.0
         axes = sorted([(x_loss, _FINER_IN_X), (w_loss, _FINER_IN_W)], key=lambda axis: -axis[0])
         limit = self.scaled(self.settings.grid_loss)
         return next((finer[grid] for loss, finer in axes if loss > limit and grid in finer), None)
