@@ -133,7 +133,7 @@ datasets:
 methods:
   auto: {seconds: 2}
   instant: {seconds: 0.02}
-  gplvm: {seconds: 1}
+  gplvm: {seconds: 2}
   gplvm-gpflow: {seconds: 18000000, time_limit: 23000000, memory_mb: 6000}
   gplvm-svi: {seconds: 1800000, time_limit: 2600000, memory_mb: 2500}
   gp: {seconds: 0.5}
@@ -320,12 +320,6 @@ studies:
     runs:
       - datasets: [real-pairs]
         methods: [auto, instant, gplvm, mcm2, lingam, igci, reci, sloppy, cdci, cds, grci, distinct]
-    methods:  # the two slow rivals at a small budget, to keep the study within an hour
-      gplvm: {settings: {max_rows: 96}}  # from 100 tied rows on, it also fits slow spikes
-      mcm2:
-        settings: {bins: 16}
-        seconds: 1
-        note: On 16 bins along each axis, where the default is 64, and by a normal approximation.
     tables: [real-pairs]
     figures: [reliability]
 

@@ -41,7 +41,8 @@ def test_the_method_to_compare_with_must_be_one_that_the_study_runs():
 def test_extended_is_the_sum_of_its_parts_until_a_user_changes_it(change, is_split):
     config = yaml.safe_load((ROOT / "config/config.yaml").read_text())
     studies = {
-        name: {"methods": {}, "max_rows": None, **entry} for name, entry in config["studies"].items()
+        name: {"methods": {}, "max_rows": None, **entry}
+        for name, entry in config["studies"].items()
     }
     studies["extended"] |= change
     parts = Plan({**config, "studies": studies}, ROOT).parts["extended"]

@@ -1,7 +1,9 @@
 """The conda environments keep in step with pyproject.toml. After a change there, run envs/pin."""
 
 import re
+import sys
 import tomllib
+from importlib.metadata import distributions
 from pathlib import Path
 
 import pytest
@@ -44,3 +46,11 @@ def test_every_requirement_has_one_pin_that_satisfies_it():
         if requirement.name != "torch":  # conda supplies it
             (version,) = [pin for name, pin in pins if name == canonicalize_name(requirement.name)]
             assert version in requirement.specifier, requirement
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux gets CUDA")
+def test_the_default_install_has_jaxs_cuda_plugin_and_one_generation_of_cuda():
+    names = {canonicalize_name(each.name) for each in distributions()}
+    assert "jax-cuda12-plugin" in names
+    assert [name for name in names if name.startswith("nvidia-cudnn-cu")] == ["nvidia-cudnn-cu12"]
+    assert not [name for name in names if name.endswith("-cu13")]

@@ -64,10 +64,10 @@ def save_figure(figure: Figure, *paths: str | Path) -> None:
 
 
 def add_remark(figure: Figure, remark: str) -> None:
-    """Small print above the panels, which travels with the figure when its caption does not."""
+    """Small print under the figure, which travels with the figure when its caption does not."""
     if remark:
         text = fill(plot_text(remark), 130)
-        figure.suptitle(text, x=0.01, ha="left", fontsize="x-small", color="0.35")
+        figure.text(0.01, -0.01, text, va="top", fontsize="x-small", color="0.35")
 
 
 @figure_style()

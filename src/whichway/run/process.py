@@ -15,6 +15,7 @@ from whichway.data.pair import Pair
 from whichway.engines.contract import Device
 from whichway.run.recipe import Recipe
 from whichway.run.store import Record, Store
+from whichway.run.threads import BLAS_THREADS
 from whichway.run.worker import WorkerStoppedError, fit_pairs, get_ready
 
 # Our methods import and compile during their first pair, which the time limit should not punish.
@@ -22,8 +23,7 @@ _LOADING_SECONDS = 120
 _IDLE_SECONDS = 60  # after which the process of a job that was killed ends by itself
 # These signals come from the method's own code. Any other comes from outside, and fails the job.
 _CRASHES = ("SIGSEGV", "SIGFPE", "SIGABRT")
-_THREADS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "PJRT_NPROC")
-_THREADS_OF_TENSORFLOW = ("TF_NUM_INTRAOP_THREADS", "TF_NUM_INTEROP_THREADS")
+_THREADS = (*BLAS_THREADS, "PJRT_NPROC", "TF_NUM_INTRAOP_THREADS", "TF_NUM_INTEROP_THREADS")
 
 
 class FittingProcess:
@@ -63,7 +63,7 @@ class FittingProcess:
 
     def _start(self) -> ProcessPoolExecutor:
         environment = {"XLA_PYTHON_CLIENT_PREALLOCATE": "false", **os.environ}
-        environment |= dict.fromkeys(_THREADS + _THREADS_OF_TENSORFLOW, "1")
+        environment |= dict.fromkeys(_THREADS, "1")
         # loky would take importing torch for a leak, and start a new process for every pair.
         environment["LOKY_MAX_MEMORY_LEAK_SIZE"] = "1e15"
         if self._device == "cpu":

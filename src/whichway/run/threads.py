@@ -16,7 +16,7 @@ from whichway.run.progress import Bar, is_watched
 
 _WORTH_PROCESSES = 200  # pairs; a process takes about a second to start
 _CHUNK = 50
-_BLAS_THREADS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+BLAS_THREADS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 
 
 def worker_count(method: Method) -> int:
@@ -50,7 +50,7 @@ def map_in_processes(work: Callable[[Any], Any], items: list[Any], workers: int)
         return map_in_threads(work, items, 1)
     from loky import ProcessPoolExecutor
 
-    pool = ProcessPoolExecutor(workers, env=dict.fromkeys(_BLAS_THREADS, "1"))
+    pool = ProcessPoolExecutor(workers, env=dict.fromkeys(BLAS_THREADS, "1"))
     try:
         return list(_progress(pool.map(work, items, chunksize=_CHUNK), len(items)))
     finally:

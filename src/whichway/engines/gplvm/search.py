@@ -74,6 +74,8 @@ def search_marginal(column: Array, settings: Settings) -> Search:
         best = yield from optimiser.challenge(best, starts.all_noise(term))
     if spikes.may_gain(term):
         stairs = yield from optimiser.optimise(term, spikes.staircase(term), SPIKE_POINTS, best)
+        if stairs.value < best.value:  # a few refused steps can pass for a lost race
+            stairs = yield from optimiser.optimise(term, stairs.parameters, SPIKE_POINTS, best)
         best = _higher(best, stairs)
     return best
 

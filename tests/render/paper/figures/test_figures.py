@@ -16,8 +16,8 @@ def test_the_drawn_roc_curve_encloses_the_auc(scored, study_of):
     (axes,) = figure.axes
     false, true = axes.lines[-1].get_data()
     assert trapezoid(true, false) == pytest.approx(15 / 16)
-    assert axes.get_title() == "OWN (4 pairs)"
-    assert figure.get_suptitle() == "Not run: CE-CHA."
+    assert axes.get_title() == "OWN\n4 pairs"
+    assert [text.get_text() for text in figure.texts] == ["Not run: CE-CHA."]
 
 
 def test_eighteen_methods_can_be_told_apart(scored, study_of):

@@ -71,8 +71,8 @@ def _panels(
         chance(axes, pairs)
         _draw_curves(axes, own, curve, lines)
         axes.set(xlim=_LIMITS, ylim=_LIMITS, xticks=_TICKS, yticks=_TICKS, aspect="equal")
-        title = f"{notes.dataset_label(study, dataset)} ({pairs} pairs)"
-        axes.set_title(fill(plot_text(title), 32))
+        label = fill(plot_text(notes.dataset_label(study, dataset)), 32)
+        axes.set_title(f"{label}\n{pairs} pairs")
         axes.set_xlabel(axis_labels[0] if index + columns >= len(datasets) else "")
         axes.set_ylabel(axis_labels[1] if index % columns == 0 else "")
     figure.legend(
