@@ -45,11 +45,11 @@ def fit_logarithm(column: Array) -> Logarithm | None:
     ordered = np.sort(side * ordered)
     above = ordered - ordered[0]
     offsets = _OFFSETS * np.median(above[above > 0])
-    offset = max(offsets, key=lambda offset: _normal_likelihood(above + offset))
+    offset = offsets[np.argmax(_normal_likelihoods(above + offsets[:, None]))]
     return Logarithm(side * (ordered[0] - offset), side, offset)
 
 
-def _normal_likelihood(ordered: Array) -> float:
+def _normal_likelihoods(ordered: Array) -> Array:
     logs = np.log(ordered)
     # The least value's Jacobian has no limit as the origin nears it, so the next one's stands in.
-    return float(-len(logs) * np.log(logs.std()) - logs[1:].sum() - logs[1])
+    return -logs.shape[1] * np.log(logs.std(axis=1)) - logs[:, 1:].sum(axis=1) - logs[:, 1]
