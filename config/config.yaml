@@ -299,19 +299,20 @@ studies:
         settings:
           inducing_points: 32
           restarts: 1
-          max_steps: 1200
+          max_steps: 1500
           plateau_window: 100
           batch_size: 250
           samples: 2
           kappa: [2, 10]
           psi: [0.5, 2]
+          latent_mean_factor: 1
           max_rows: 500
-        seconds: 70
+        seconds: 35
         time_limit: 900
-        label: GPLVM (stochastic, 32 points, 1,200 steps)
+        label: GPLVM (stochastic, 32 points, 1,500 steps)
         note: >-
-          At a reduced budget: 32 inducing points and 1 restart of up to 1,200 steps from a smoother
-          start, where the paper has 200 points and 20 restarts of up to 100,000.
+          At a reduced budget: 32 inducing points and 1 restart of up to 1,500 steps from a smoother
+          start, on at most 500 rows. The paper has 200 points and 20 restarts of up to 100,000.
     tables: [table1, table3]
     figures: [roc, bounds]
 
