@@ -9,7 +9,7 @@ from whichway.methods.auto.calibration import shipped
 from whichway.methods.contract import Evidence
 from whichway.methods.instant.verdict import INDEPENDENCE_LEVEL, decide
 
-_GPLVM_WEIGHT, _GPLVM_SCALE = 0.8, 20.0
+_GPLVM_WEIGHT, _GPLVM_SCALE = 0.5, 20.0
 # A conditional can imitate its marginal, and may then find a better optimum of the same model.
 _MARGIN_NATS, _MARGIN_PER_ROW = 10.0, 0.005
 
