@@ -36,8 +36,9 @@ _NOTES = (
     "A method that has learnt from these pairs scores each with the weights and the calibration "
     "that have not seen its origin. A method with no probability gets one from its score, by a map "
     "fitted on the other origins. Log loss is in nats: lower is better, and guessing gives 0.693.",
-    "The set-aside origins are a fixed quarter whose results were not looked at until the design "
-    "was final. The figures on all origins are flattered by the choices made on the rest.",
+    "The set-aside origins are a fixed quarter whose results were not looked at until instant "
+    "was final. They had been seen when the GPLVM's weight in auto was settled. The figures on all "
+    "origins are flattered by the choices made on the rest.",
     f"Intervals come from {RESAMPLES:,} bootstrap resamples of the origins. A dash marks a figure "
     "that is not defined, as when every pair failed, or that needs the control 'distinct' "
     "in the study.",
