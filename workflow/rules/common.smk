@@ -96,9 +96,8 @@ def show_results():
     requested = requested_studies()
     parts = {part for name in requested for part in plan.parts[name]}
     for name in requested:
-        if name not in parts and all(
-            map(os.path.exists, study_files(name))
-        ):  # --until may have stopped before them
+        # --until may have stopped before the files.
+        if name not in parts and all(map(os.path.exists, study_files(name))):
             tables = config["studies"][name]["tables"]
             print(summarise(name, tables, workflow.config_settings.configfiles), flush=True)
 

@@ -31,7 +31,10 @@ _DIGEST_BYTES = 32
 _FOLDER_BYTES = 2**30  # above this, the files that have been unused longest are removed
 _LONGEST_WAIT = 180  # seconds for another job's compilation; then compile regardless
 # Our programs are hundreds of small kernels. These compile them in half the time, and no worse.
-_QUICK_COMPILING = {"xla_cpu_use_fusion_emitters": False, "xla_cpu_parallel_codegen_split_count": 1}
+_QUICK_COMPILING: dict[str, Any] = {
+    "xla_cpu_use_fusion_emitters": False,
+    "xla_cpu_parallel_codegen_split_count": 1,
+}
 
 
 def call_compiled(function: Callable, arguments: tuple, **static: Hashable) -> list[np.ndarray]:
