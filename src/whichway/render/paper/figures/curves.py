@@ -78,7 +78,7 @@ def _panels(
     figure.legend(
         [Line2D([], [], **style) for style in lines.values()],
         [fill(plot_text(notes.method_label(study, method)), 20) for method in lines],
-        loc="outside lower center",
+        loc="outside upper center",  # at the foot, cropping would move it onto the remark
         ncols=_LEGEND_COLUMNS,
         handlelength=2.6,
     )
