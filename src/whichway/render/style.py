@@ -67,7 +67,7 @@ def add_remark(figure: Figure, remark: str) -> None:
     """Small print under the figure, which travels with the figure when its caption does not."""
     if remark:
         text = fill(plot_text(remark), 130)
-        figure.text(0.01, -0.01, text, va="top", fontsize="x-small", color="0.35")
+        figure.text(0.01, -0.03, text, va="top", fontsize="x-small", color="0.35")
 
 
 @figure_style()

@@ -81,6 +81,7 @@ def _panels(
         loc="outside upper center",  # at the foot, cropping would move it onto the remark
         ncols=_LEGEND_COLUMNS,
         handlelength=2.6,
+        borderpad=1.2,
     )
     add_remark(figure, notes.figure_remark(study, margins))
     return figure
