@@ -201,12 +201,13 @@ studies:
       - extended-mcm-mooij
     runs:
       - datasets:
-          [ce-tueb, ce-multi-first5, sim, sim-g, sim-ln, an, ls, like-multi, like-net, like-gauss, stress]
+          [ce-tueb, ce-multi-first5, sim, sim-g, sim-ln, an, ls, like-multi, like-net, like-gauss]
         methods: &general [gplvm, auto, instant, lingam, igci, reci, sloppy, cdci, cds, grci]
       - datasets: [bci-default, an, ls, sim, ce-tueb]
         methods: &moments [fnm, mcm1, mcm2]
       - datasets: [stress]
-        methods: [mcm2]
+        methods: &practical [auto, instant, lingam, igci, reci, sloppy, cdci, cds, grci]
+      - &papers-under-stress {datasets: [stress], methods: [gplvm, mcm2], pairs: 320}
     tables: [table1, accuracy, tuebingen, table3, error-probability, mcm, stress, auto-tuebingen]
     figures: [roc, decision-rate, bounds, reliability]
 
@@ -218,8 +219,7 @@ studies:
 
   auto-tuebingen:
     runs:
-      - datasets: [ce-tueb]
-        methods: &practical [auto, instant, lingam, igci, reci, sloppy, cdci, cds, grci]
+      - {datasets: [ce-tueb], methods: *practical}
     tables: [auto-tuebingen, table1]
     figures: [reliability]
 
@@ -241,7 +241,7 @@ studies:
 
   extended-stress-papers:
     runs:
-      - {datasets: [stress], methods: [gplvm, mcm2]}
+      - *papers-under-stress
     tables: [stress]
     figures: []
 
