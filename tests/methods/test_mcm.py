@@ -76,6 +76,15 @@ def test_awkward_columns_get_a_finite_score(kind, rows):
     assert any("left out" in note for note in found.pair.notes) == (kind == "outlier")
 
 
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("seed", range(3))
+def test_point_masses_at_both_ends_do_not_derail_the_search(seed):
+    x, noise = np.random.default_rng(seed).normal(size=(2, 1000))
+    found = analyse(MCM2, make_pair(x, np.clip(x + 2 * noise, -1, 1)), Run())
+    # A search that has run away ends hundreds of nats lower, where its samples differ by tens.
+    assert found.evidence.error < 1
+
+
 @pytest.mark.parametrize(
     ("changes", "message"),
     [({"route": "nifti"}, "did you mean 'nifty'"), ({"bins": 2}, "'bins' must be at least 12")],

@@ -30,7 +30,7 @@ def _method(order: int, *, name: str, label: str, assumes: str) -> Joint:
         name=name,
         label=label,
         assumes=assumes,
-        version=5,
+        version=6,
         settings=Settings(),
         extra="mcm",
         requires=("nifty8",),

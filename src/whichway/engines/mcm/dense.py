@@ -103,6 +103,7 @@ def _search(
         problem = problem_of(get_model(order, bins), grid)
         rivals = jax.lax.map(lambda start: variational.expand(problem, start, rounds), starts)
         normal = jax.tree.map(lambda each: each[jnp.argmax(rivals.evidence)], rivals.normal)
+        normal = variational.narrow(problem, normal, noise[-1, -1], _over(batched))
         refined = variational.refine(problem, normal, noise, rounds, _over(batched))
         return refined.normal, refined.rounds, refined.settled
 

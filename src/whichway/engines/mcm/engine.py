@@ -43,6 +43,8 @@ def _fit(model: Model, binned: Histogram, posterior: Posterior) -> Fit:
     solved = posterior.unsolved <= _UNSOLVED_SHARE * posterior.elbos.size
     if not solved:
         notes.append(f"{posterior.unsolved} of {posterior.elbos.size} samples did not converge.")
+    if not np.isfinite(elbos).all():
+        return Fit(-np.inf)  # which the evaluator reports as the pair's failure
     return Fit(
         value=float(elbos.mean() - gammaln(binned.counts + 1).sum()),
         error=float(elbos.std(ddof=1) / np.sqrt(len(elbos))),

@@ -7,14 +7,15 @@ the degree to which the data determine that mode. The approximation is a normal 
 
 1. `expand` finds a first one from the Fisher metric. It draws nothing, so no seed decides
    between rival optima.
-2. `refine` raises its ELBO by natural gradients, in its mean and its full covariance.
-3. `draw` gives the importance weights, whose log mean is a bound (Burda et al. 2016).
+2. `narrow` shrinks it where the posterior is far from normal, as it is on a point mass.
+3. `refine` raises its ELBO by natural gradients, in its mean and its full covariance.
+4. `draw` gives the importance weights, whose log mean is a bound (Burda et al. 2016).
 
 The 2π terms of the prior and of the approximation cancel, and are left out.
 """
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import jax
 import jax.numpy as jnp
@@ -35,7 +36,10 @@ _CLIP = 2.0  # no sample pulls harder than this many times the median one
 _WILD_PULL = 10.0  # beyond this the normal is far too wide, and must shrink before it moves
 _LONGEST_MOVE = 3.0  # in standard deviations
 _LARGEST_RESHAPING = 0.9  # under 1, so that the factor stays invertible
+_RUNAWAY = 20.0  # nats below the best round; the round is then undone, and later steps are halved
+_WIDTHS = (1.0, 0.5, 0.25, 0.12, 0.06, 0.03)  # of the first normal, among which `narrow` chooses
 
+Tree = TypeVar("Tree")
 Map = Callable[[Callable[[jax.Array], Any], jax.Array], Any]  # one by one, or side by side
 
 
@@ -80,6 +84,8 @@ class Expansion(NamedTuple):
 class Refinement(NamedTuple):
     normal: Normal
     velocity: jax.Array
+    sound: Normal  # where the last round began that did not run away
+    pace: jax.Array  # the share of the usual steps that is taken
     elbo: jax.Array  # the best of the rounds' medians
     calm: jax.Array
     rounds: jax.Array
@@ -118,7 +124,7 @@ def expand(problem: Problem, start: jax.Array, max_rounds: jax.Array | int) -> E
         )
         found = Expansion(normal, -first - log_determinant / 2)
         better = jnp.isfinite(found.evidence) & (found.evidence > best.evidence)
-        best = jax.tree.map(lambda new, old: jnp.where(better, new, old), found, best)
+        best = _where(better, found, best)
         point, _ = normal.locate(problem, normal.mean + z @ normal.factor)
         return best, point, first - last, rounds + 1
 
@@ -143,6 +149,17 @@ def _normal_at(problem: Problem, point: jax.Array) -> tuple[Normal, jax.Array, j
     return normal, 1 - jnp.sum(whiten**2, axis=0), 2 * jnp.sum(jnp.log(jnp.diag(root)))
 
 
+def narrow(problem: Problem, normal: Normal, half: jax.Array, over: Map) -> Normal:
+    """The width with the best ELBO. The gradients of a normal that is far too wide are no guide."""
+    z, widths = jnp.concatenate([half, -half]), jnp.array(_WIDTHS)
+
+    def elbo(width: jax.Array) -> jax.Array:
+        narrower = normal._replace(factor=width * normal.factor)
+        return jnp.median(draw(problem, narrower, z, over)[1])
+
+    return normal._replace(factor=widths[jnp.argmax(jax.lax.map(elbo, widths))] * normal.factor)
+
+
 def refine(
     problem: Problem, normal: Normal, noise: jax.Array, max_rounds: jax.Array | int, over: Map
 ) -> Refinement:
@@ -161,7 +178,8 @@ def refine(
             )
             # Less z, the pull vanishes for every sample when the normal is the posterior.
             pulls = gradients @ normal.factor.T - z
-            return _step(normal, velocity, half, pulls, _COOLING**state.calm), (z, energies)
+            rate = state.pace * _COOLING**state.calm
+            return _step(normal, velocity, half, pulls, rate), (z, energies)
 
         (normal, velocity), drawn = jax.lax.scan(step, state[:2], noise[state.rounds])
         elbo = jnp.median(normal.log_weights(*drawn))
@@ -171,11 +189,22 @@ def refine(
         )
         # A round far below the best has not settled, though shorter steps will help it.
         calm = jnp.where(change > -_LARGE_GAIN, calm, jnp.minimum(calm, _CALM_ROUNDS // 2))
-        return Refinement(normal, velocity, jnp.fmax(elbo, state.elbo), calm, state.rounds + 1)
+        best, rounds = jnp.fmax(elbo, state.elbo), state.rounds + 1
+        kept = Refinement(normal, velocity, state.normal, state.pace, best, calm, rounds)
+        undone = state._replace(
+            normal=state.sound, velocity=still, pace=state.pace / 2, rounds=rounds
+        )
+        return _where(change > -_RUNAWAY, kept, undone)
 
-    zero = jnp.zeros((), int)
-    first = Refinement(normal, jnp.zeros_like(normal.mean), jnp.array(-jnp.inf), zero, zero)
-    return jax.lax.while_loop(unfinished, one_round, first)
+    zero, still = jnp.zeros((), int), jnp.zeros_like(normal.mean)
+    first = Refinement(normal, still, normal, jnp.ones(()), jnp.array(-jnp.inf), zero, zero)
+    end = jax.lax.while_loop(unfinished, one_round, first)
+    # No later round has shown that the last, long steps of an unsettled search were sound.
+    return end._replace(normal=_where(end.settled, end.normal, end.sound))
+
+
+def _where(condition: jax.Array, chosen: Tree, other: Tree) -> Tree:
+    return jax.tree.map(lambda first, second: jnp.where(condition, first, second), chosen, other)
 
 
 def _step(
