@@ -156,6 +156,20 @@ methods:
     note: Fitted by a normal approximation with an exact density, in place of the paper's geoVI.
   mcm1: {<<: *mcm}
   mcm2: {<<: *mcm}
+  mcm1-geovi:
+    variant_of: mcm1
+    settings: {route: geovi}
+    seconds: 6
+    label: MCM, first order (our geoVI)
+    note: Up to 30 rounds of 8 samples, from the fast engine's fit, and 64 samples for the bound.
+  mcm1-nifty:
+    variant_of: mcm1
+    settings: {route: nifty, rounds: 6, samples: 16}
+    seconds: 600
+    time_limit: 7200
+    memory_mb: 4000
+    label: MCM, first order (NIFTy's geoVI)
+    note: 6 rounds of 8 samples, and 16 samples for the bound.
   lingam: {seconds: 0.05}
   anm: {seconds: 0.3}
   pnl: {seconds: 0.3}
@@ -310,6 +324,34 @@ studies:
         settings: {route: nifty, rounds: 8, samples: 16}
     tables: [table1, accuracy, table3, mcm]
     figures: [roc, bounds]
+
+  inference:
+    job_minutes: 10
+    runs:
+      - {datasets: [bci-default], methods: [mcm1, mcm1-geovi]}
+      - {datasets: [bci-default], methods: [mcm1-nifty], pairs: 2}
+      - {datasets: [ce-multi-first5], methods: [gplvm, gplvm-gpflow]}
+    methods:
+      gplvm-gpflow:
+        settings:
+          inducing_points: 24
+          restarts: 1
+          learning_rate: 0.05
+          adam_steps: 200
+          bfgs_steps: 800
+          kappa: [2, 10]
+          psi: [0.5, 2]
+          latent_mean_factor: 1
+        seconds: 300
+        time_limit: 3600
+        memory_mb: 2500
+        label: GPLVM (GPflow, closed form)
+        note: >-
+          At a reduced budget: 24 inducing points and 1 restart from a smoother start, with 200
+          steps of Adam and up to 800 of L-BFGS. The paper has 200 points and 20 restarts, with
+          20,000 steps of Adam and then BFGS.
+    tables: [inference]
+    figures: []
 
   gplvm-svi:
     job_minutes: 10

@@ -50,6 +50,32 @@ def test_extended_is_the_sum_of_its_parts_until_a_user_changes_it(change, is_spl
     assert parts == (studies["extended"]["parts"] if is_split else [])
 
 
+def test_a_variant_has_its_own_name_and_the_fits_of_its_settings():
+    variants = {
+        "same": {"variant_of": "gplvm"},
+        "rough": {"variant_of": "gplvm", "settings": {"tolerance": 1}},
+    }
+    planned = plan({"methods": ["gplvm", *variants]}, methods=variants)
+    usual, same, rough = (each.recipe.key for each in planned.studies["one"].tasks)
+    assert usual == same != rough
+    outline = planned.outline("one", {})
+    assert [method for _, method, _ in outline["runs"]] == ["gplvm", "same", "rough"]
+    assert [each["label"] for each in outline["methods"].values()] == ["GPLVM", "same", "rough"]
+
+
+@pytest.mark.parametrize(
+    ("name", "entry", "message"),
+    [
+        ("mine", {"variant_of": "gplv"}, "did you mean 'gplvm'"),
+        ("mine", {"variant_of": "gplvm", "file": "own.py"}, "both file and variant_of"),
+        ("igci", {"variant_of": "gplvm"}, "give your variant another name"),
+    ],
+)
+def test_a_bad_variant_is_named(name, entry, message):
+    with pytest.raises(InputError, match=message):
+        plan({"methods": [name]}, methods={name: entry})
+
+
 def with_gplvm(**entry):
     return {"methods": {"gplvm": entry}}
 

@@ -77,6 +77,7 @@ properties:
         label: {type: string}
         note: {type: string}
         file: {type: string}
+        variant_of: *name
         conda: {type: string}
 
   studies:

@@ -46,7 +46,8 @@ def collect(outline: Mapping[str, Any]) -> tuple[StudyScores, dict[str, Any]]:
         recipe = Recipe(**methods[method]["recipe"])
         for entry in entries.get(dataset, [])[:first]:
             records = load_records(entry, recipe)
-            rows.append({"dataset": short_name(dataset), **_row(entry, recipe, records)})
+            names = {"dataset": short_name(dataset), "pair": entry.name, "method": method}
+            rows.append(_row(entry, recipe, records) | names)
             machines[method] += [each.machine for each in chain(*records.values()) if each.machine]
             if entry.pair and recipe.max_rows and len(entry.pair) > recipe.max_rows:
                 sampled.add(method)
@@ -97,8 +98,6 @@ def _entries(dataset: Mapping[str, Any]) -> list[Entry]:
 def _row(entry: Entry, recipe: Recipe, found: Mapping[str, list[Record]]) -> dict[str, Any]:
     records = list(chain(*found.values()))
     row = {
-        "pair": entry.name,
-        "method": recipe.name,
         "group": entry.group,
         "seconds": round(sum(record.seconds for record in records), 4),
         "status": records[-1].status,

@@ -82,5 +82,5 @@ def _names(tasks: Iterable[Task]) -> str:
     """As "gplvm (an, ls), mcm1 (an)"."""
     datasets: dict[str, dict[str, None]] = defaultdict(dict)
     for task in tasks:
-        datasets[task.recipe.name][task.dataset] = None
+        datasets[task.name][task.dataset] = None
     return ", ".join(f"{method} ({', '.join(names)})" for method, names in datasets.items())

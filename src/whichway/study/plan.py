@@ -29,6 +29,7 @@ FETCHED = RAW + "/fetched.json"
 
 _METHOD_DEFAULTS = {"seconds": 1, "memory_mb": 2000, "time_limit": 600}
 _ORIGINS = ("folder", "download", "generator", "package")
+_NEW_METHOD = {"file", "variant_of"}  # either key makes an entry a method of its own
 _FOLDERS = ("data", "fits", "logs", "reference")  # of results/, beside the studies' own
 _PREPARING = ("data", "engines", "prepare")  # the code between a table and its sample
 _ANSWERING = (*_PREPARING, "methods")
@@ -67,7 +68,8 @@ class Plan:
             for part in ("download", "weights")
             if (source := self.source(name, part))
         } | {source.folder: source for source in REAL_TABLES.values()}
-        self._methods = [*NAMES, *(n for n, entry in config["methods"].items() if "file" in entry)]
+        added = (name for name, entry in config["methods"].items() if _NEW_METHOD & set(entry))
+        self._methods = [*NAMES, *added]
         self._check_methods(config["methods"])
         self.studies = {name: self._study(name, entry) for name, entry in config["studies"].items()}
         self._tasks: dict[tuple[str, str, str], Task] = {}
@@ -134,16 +136,16 @@ class Plan:
                 "not_run": absent.get(source.folder, "") if source else "",
             }
         methods = {
-            task.recipe.name: {
-                "label": options.get("label", task.recipe.method.label),
+            task.name: {
+                "label": options.get("label", task.label),
                 "note": options.get("note", ""),
                 "time_limit": task.time_limit,
                 "recipe": asdict(task.recipe),
             }
             for task in study.tasks
-            if (options := study.options[task.recipe.name])
+            if (options := study.options[task.name])
         }
-        runs = [[task.dataset, task.recipe.name, task.first] for task in study.tasks]
+        runs = [[task.dataset, task.name, task.first] for task in study.tasks]
         parts = {"datasets": datasets, "methods": methods, "runs": runs}
         return {"study": name, "compare_with": study.compare_with, **parts}
 
@@ -172,6 +174,7 @@ class Plan:
                 pairs = expected_pairs(self.datasets[dataset])
                 rows = self.datasets[dataset].get("rows", TYPICAL_ROWS)
                 tasks[dataset, method] = Task(
+                    name=method,
                     dataset=dataset,
                     recipe=recipe,
                     first=run.get("pairs"),
@@ -200,7 +203,7 @@ class Plan:
                 raise InputError(f"{name} searches whole tables, and takes no max_rows or settings")
             version = code if name == OURS else SEARCHERS[name].version
             return Recipe(name=name, version=version, seed=seed, subject=of)
-        recipe = make_recipe(name, options, cap=cap, seed=seed)
+        recipe = make_recipe(options.get("variant_of", name), options, cap=cap, seed=seed)
         return recipe if of == "pairs" else replace(recipe, version=code, subject=of)
 
     def _parts(self, name: str) -> list[str]:
@@ -213,8 +216,11 @@ class Plan:
     def _check_methods(self, entries: Mapping[str, Mapping[str, Any]]) -> None:
         check_names("method", entries, [*self._methods, *SEARCHERS])
         for name, entry in entries.items():
-            if "file" in entry and name in NAMES:
-                raise InputError(f"{name!r} is a built-in method: give your file another name")
+            if _NEW_METHOD & set(entry) and name in NAMES:
+                what = "file" if "file" in entry else "variant"
+                raise InputError(f"{name!r} is a built-in method: give your {what} another name")
+            if set(entry) >= _NEW_METHOD:
+                raise InputError(f"method {name!r} has both file and variant_of")
 
 
 def check_names(kind: str, names: Iterable[str], known: Iterable[str]) -> None:

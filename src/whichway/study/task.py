@@ -22,6 +22,7 @@ _MARGIN = 3  # for slower processors, and for pairs that are harder than most
 
 @dataclass(frozen=True, kw_only=True)
 class Task:
+    name: str  # of the method in the study; a variant's is not that of its recipe
     dataset: str
     recipe: Recipe
     first: int | None  # only this many of the data set's pairs are wanted
@@ -40,6 +41,10 @@ class Task:
             memory_mb=max(self.memory_mb, other.memory_mb),
             conda=other.conda or self.conda,
         )
+
+    @property
+    def label(self) -> str:
+        return self.recipe.method.label if self.name == self.recipe.name else self.name
 
     @property
     def variant(self) -> str:

@@ -11,7 +11,7 @@ from whichway.engines.compiled import call_compiled
 from whichway.engines.mcm import geovi
 from whichway.engines.mcm.model import Model, get_model
 from whichway.engines.mcm.posterior import GROUP_PAIRS, NOISE_ROUNDS, Posterior
-from whichway.engines.mcm.settings import Settings
+from whichway.engines.mcm.settings import FELL_BACK, Settings
 
 _CALM_ROUNDS = 7  # the last four of them are averaged
 _GRADIENT_CALLS = 10  # in a round; after these, a fresh metric helps more than further calls
@@ -50,7 +50,7 @@ def choose(found: Posterior, normal: Posterior) -> Posterior:
         reason = "geoVI's search did not settle"
     else:
         return found
-    return replace(normal, notes=(f"{reason}, so the normal approximation was used.",))
+    return replace(normal, notes=(f"{reason}, {FELL_BACK}.",))
 
 
 def _in_pairs(values: Array) -> Array:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from whichway.errors import InputError, unknown_name
 
 ROUTES = ("dense", "geovi", "nifty")
+FELL_BACK = "so the normal approximation was used"  # in a note of the route `geovi`
 _LEAST = {"bins": 12, "rounds": 1, "samples": 4}  # h has 6 modes along x, and each needs 2 bins
 
 

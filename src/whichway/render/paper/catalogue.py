@@ -75,6 +75,11 @@ TABLES = {
         "The flexible noise model and the moment-constrained models of Guardiani et al. (2022) "
         "beside the GPLVM: right, undecided and wrong verdicts, and ROC AUC in per cent.",
     ),
+    "inference": Entry(
+        "tables.inference:inference_table",
+        "The papers' own inference beside the fast engines, on the same pairs: the bounds, the "
+        "verdicts and the CPU time.",
+    ),
     "stress": Entry(
         "tables.stress:stress_table",
         "The stress suite: verdicts on generated pairs that are clean, corrupted in one way, "
