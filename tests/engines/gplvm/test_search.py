@@ -1,7 +1,9 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.stats import norm
+from scipy.stats import multivariate_normal, norm
 
 from whichway.data.column import Column
 from whichway.data.pair import make_pair
@@ -62,13 +64,47 @@ def test_a_bimodal_marginal_is_below_the_truth_and_nearer_to_it_than_to_a_normal
     assert (true + 1000 * STANDARD_NORMAL) / 2 < fit.value < true
 
 
-def test_the_grid_grows_for_a_function_too_fast_for_it():
+def test_the_grid_grows_for_a_function_too_fast_for_it(monkeypatch):
     rng = np.random.default_rng(0)
     x = rng.uniform(-1, 1, ROWS)
     y = np.sin(14 * x) + 0.1 * rng.normal(size=ROWS)
+    monkeypatch.setattr(search, "_FAST_GRID", search._CONDITIONAL_GRID)
     grown, held = (fitted(x, y, grid_loss=loss).fits["y|x"] for loss in (0.5, 1e9))
     assert len(grown.arrays["knots"]) > len(held.arrays["knots"])
     assert grown.value > held.value + 20
+
+
+def test_thirty_turns_are_not_taken_for_noise():
+    rng = np.random.default_rng(0)
+    x = rng.uniform(-1, 1, ROWS)
+    pair = make_pair(x, np.sin(50 * x) + 0.1 * rng.normal(size=ROWS))
+    with jax_session():
+        found = engine.run_alone(search_conditional(pair.x, pair.y, Fit(-np.inf), Settings()))
+    # The likelihood of a plain regression, which the model contains, at a fair guess of its kernel.
+    kernel = np.exp(-0.5 * (np.subtract.outer(x, x) / 0.04) ** 2) + 0.02 * np.eye(ROWS)
+    plain = multivariate_normal(cov=kernel).logpdf(pair.y)
+    assert found.value > plain > ROWS * STANDARD_NORMAL + 200
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_start_that_rejoins_the_best_is_stopped_at_no_cost(seed, monkeypatch):
+    pair, optimise = make_pair(*curved(seed)), engine.optimise_alone
+
+    def bound_and_evaluations(change):
+        spent = []
+
+        def counted(request):
+            spent.append((optimum := optimise(change(request))).evaluations)
+            return optimum
+
+        monkeypatch.setattr(engine, "optimise_alone", counted)
+        with jax_session():
+            found = engine.run_alone(search_conditional(pair.x, pair.y, Fit(-np.inf), Settings()))
+        return found.value, sum(spent)
+
+    early, fewer = bound_and_evaluations(lambda request: request)
+    late, more = bound_and_evaluations(lambda request: replace(request, known=None))
+    assert fewer < more and early == pytest.approx(late, abs=0.1)
 
 
 @pytest.mark.parametrize("seed", range(3))

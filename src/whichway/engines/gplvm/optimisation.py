@@ -11,12 +11,13 @@ from whichway.data.column import Array
 from whichway.engines.compiled import call_compiled
 from whichway.engines.gplvm.core.ascent import ascend, ascend_batch, unpack
 from whichway.engines.gplvm.core.bound import Byproducts
-from whichway.engines.gplvm.core.lbfgs import Stop
-from whichway.engines.gplvm.core.model import Parameters, Rows
+from whichway.engines.gplvm.core.lbfgs import Basin, Stop
+from whichway.engines.gplvm.core.model import Hyper, Parameters, Rows
 
 # Rows are padded to one of a few sizes, since each size is compiled apart.
 SMALLEST_SIZE = 320
 _SIZES = (SMALLEST_SIZE, 512, 1024, *(base << k for k in range(20) for base in (1536, 2048)))
+_SAME_OPTIMUM = 0.04  # the divergence between two q(w), in nats a row
 
 
 class Shape(NamedTuple):
@@ -42,6 +43,7 @@ class Optimisation:
     start: Parameters
     w_points: int
     stop: Stop
+    known: "Optimum | None" = None  # of the same term and grid
 
     @property
     def shape(self) -> Shape:
@@ -82,9 +84,25 @@ def _arguments(request: Optimisation) -> tuple[Rows, Array, Stop]:
     x, y, weight = (np.concatenate([column, padding]) for column in request.term[:3])
     if given := request.term.covariates:
         given = given._replace(features=np.pad(given.features, [(0, 0), (0, len(padding))]))
-    hyper, mean, log_variance, log_block_variance = request.start
-    start = np.concatenate([hyper, mean, padding, log_variance, padding, log_block_variance])
-    return request.term._replace(x=x, y=y, weight=weight, covariates=given), start, request.stop
+
+    def packed(parameters: Parameters) -> Array:
+        hyper, mean, log_variance, log_block_variance = parameters
+        return np.concatenate([hyper, mean, padding, log_variance, padding, log_block_variance])
+
+    start = packed(request.start)
+    basin = Basin(-np.inf, start, np.zeros(len(start)))
+    if known := request.known:
+        basin = Basin(known.value, packed(known.parameters), packed(_closeness(known)))
+    term = request.term._replace(x=x, y=y, weight=weight, covariates=given)
+    return term, start, request.stop._replace(basin=basin)
+
+
+def _closeness(optimum: Optimum) -> Parameters:
+    """To second order, two q(w) diverge by Δμ² / 2s + (Δ log s)² / 4."""
+    hyper, _, log_variance, blocks = optimum.parameters
+    share = optimum.term.weight / optimum.term.weight.sum() / _SAME_OPTIMUM
+    in_mean = share / 2 * np.exp(-log_variance)
+    return Parameters(Hyper(*np.zeros(len(hyper))), in_mean, share / 4, np.zeros(len(blocks)))
 
 
 def _optimum(request: Optimisation, position: Array, *numbers: np.ndarray) -> Optimum:

@@ -26,7 +26,7 @@ from whichway.engines.gplvm.rows import (
     with_knots,
 )
 from whichway.engines.gplvm.settings import Settings
-from whichway.engines.gplvm.smoother import local_ranks, smooth
+from whichway.engines.gplvm.smoother import fast_smooth, local_ranks, smooth
 
 Result = TypeVar("Result")
 Steps = Generator[Optimisation, Optimum, Result]
@@ -37,6 +37,7 @@ Search = Steps[Optimum]
 _MARGINAL_GRID, _CONDITIONAL_GRID = (1, 24), (10, 7)
 _FINER_IN_X = {(10, 7): (20, 7), (20, 7): (36, 7), (10, 13): (20, 13)}
 _FINER_IN_W = {(1, 24): (1, 48), (10, 7): (10, 13), (10, 13): (10, 24), (20, 7): (20, 13)}
+_FAST_GRID = (96, 3)  # for a mechanism with dozens of turns
 _FLAT_X_POINTS = 4  # for a conditional that hardly depends on x
 
 _LEG = 240  # evaluations in one call; a batch waits for its slowest member no longer than this
@@ -117,7 +118,7 @@ def search_cause(cause: Array, effect: Array, optimiser: "Optimiser") -> Search:
 def _race(term: Rows, optimiser: "Optimiser") -> Search:
     """From the starts in which the cause explains something."""
     w_points = _CONDITIONAL_GRID[1]
-    residuals, x_scale = smooth(term)
+    residuals, x_scale, _ = smooth(term)
     reordered = np.sort(residuals)[np.argsort(np.argsort(local_ranks(term, residuals)))]
 
     additive = starts.ranked(term, residuals, starts.BROAD, w_points, x_scale)
@@ -134,7 +135,18 @@ def _race(term: Rows, optimiser: "Optimiser") -> Search:
         x_scale = min(x_scale, np.exp(best.parameters.hyper.log_x_scale))
         afresh = starts.ranked(term, reordered, starts.SHARP, best.w_points, x_scale)
         best = yield from optimiser.refine((yield from optimiser.challenge(best, afresh)))
-    return best
+    return (yield from _follow_fast_turns(best, optimiser))
+
+
+def _follow_fast_turns(best: Optimum, optimiser: "Optimiser") -> Search:
+    """A coarse grid takes fast turns for noise, and so never grows. A regression finds them."""
+    x_points, w_points = _FAST_GRID
+    term = with_knots(best.term, x_points)
+    residuals, x_scale, bound = fast_smooth(term)
+    if bound < best.value + optimiser.scaled(_RUGGED):
+        return best
+    start = starts.ranked(term, residuals, starts.BROAD, w_points, x_scale)
+    return _higher(best, (yield from optimiser.optimise(term, start, w_points)))
 
 
 @dataclass(frozen=True)
@@ -152,12 +164,12 @@ class Optimiser:
     def optimise(
         self, term: Rows, start: Parameters, w_points: int, rival: Optimum | None = None
     ) -> Search:
+        known = rival if rival and rival.term is term and rival.w_points == w_points else None
         tolerance = self.scaled(self.settings.tolerance)
         to_beat = rival.value + self.scaled(_WORTH_WINNING) if rival else -np.inf
         for left in range(self.settings.max_evaluations, 0, -_LEG):
-            optimum = yield Optimisation(
-                term, start, w_points, Stop(min(left, _LEG), tolerance, to_beat)
-            )
+            stop = Stop(min(left, _LEG), tolerance, to_beat)
+            optimum = yield Optimisation(term, start, w_points, stop, known)
             if optimum.settled:
                 break
             start = optimum.parameters

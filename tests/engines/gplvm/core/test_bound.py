@@ -105,6 +105,20 @@ def test_gradient_agrees_with_finite_differences(conditional):
     np.testing.assert_allclose(both(at)[1], differences, rtol=1e-5, atol=1e-6)
 
 
+def test_a_grid_that_is_long_in_x_has_the_same_bound_and_a_true_gradient():
+    term, parameters = problem(12, log_x_scale=np.log(0.1))
+    term = term._replace(knots=np.linspace(-2.5, 2.5, 48))  # these are summed in another order
+    at = np.concatenate(parameters)
+    both = jax.jit(
+        jax.value_and_grad(lambda each: bound(term, unpack(each, ROWS), W_POINTS), has_aux=True)
+    )
+    (value, byproducts), gradient = both(at)
+    assert value == pytest.approx(dense_bound(term, parameters, float(byproducts.noise)), rel=1e-8)
+    steps = 1e-5 * np.eye(len(at))
+    differences = [(both(at + h)[0][0] - both(at - h)[0][0]) / 2e-5 for h in steps]
+    np.testing.assert_allclose(gradient, differences, rtol=1e-5, atol=1e-6)
+
+
 def test_a_weight_repeats_a_row_and_zero_drops_it():
     term, (hyper, mean, log_variance, _) = problem(8)
     weight = np.tile([0, 1, 2], ROWS // 3)

@@ -92,19 +92,20 @@ def _integral_forward(
     precision: Tensor, shift: Tensor
 ) -> tuple[tuple[Tensor, Tensor], tuple[Tensor, Tensor]]:
     factor = jax.lax.linalg.cholesky(precision)
-    inverse_factor = solve_triangular(factor, np.eye(len(shift)), lower=True)
-    whitened = inverse_factor @ shift
-    mean = whitened @ inverse_factor
-    value = 0.5 * whitened @ whitened - jnp.sum(jnp.log(jnp.diag(factor)))
-    return (value, mean), (inverse_factor, mean)
+    both = jnp.column_stack([np.eye(len(shift)), shift])
+    whitened = solve_triangular(factor, both, lower=True)
+    # LAPACK solves several times faster than XLA multiplies.
+    solved = solve_triangular(factor, whitened, lower=True, trans="T")
+    inverse, mean = solved[:, :-1], solved[:, -1]
+    value = 0.5 * whitened[:, -1] @ whitened[:, -1] - jnp.sum(jnp.log(jnp.diag(factor)))
+    return (value, mean), (inverse, mean)
 
 
 def _integral_backward(
     saved: tuple[Tensor, Tensor], bars: tuple[Tensor, Tensor]
 ) -> tuple[Tensor, Tensor]:
-    inverse_factor, mean = saved
-    second_moment = inverse_factor.T @ inverse_factor + jnp.outer(mean, mean)
-    return -0.5 * bars[0] * second_moment, bars[0] * mean
+    inverse, mean = saved
+    return -0.5 * bars[0] * (inverse + jnp.outer(mean, mean)), bars[0] * mean
 
 
 _gaussian_integral.defvjp(_integral_forward, _integral_backward)

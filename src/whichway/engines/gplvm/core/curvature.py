@@ -13,7 +13,7 @@ import numpy as np
 from jax.scipy.linalg import solve_triangular
 
 from whichway.engines.gplvm.core.bound import Byproducts, log_prior_variances
-from whichway.engines.gplvm.core.expectations import whitened_features, whitener
+from whichway.engines.gplvm.core.expectations import upper_half, whitened_features, whitener
 from whichway.engines.gplvm.core.model import (
     NOISE_FLOOR,
     X_JITTER,
@@ -77,17 +77,17 @@ def joint_moves(
     bend = jnp.sum(by_row * bends, axis=0)
     spread = jnp.maximum(fitted.noise, NOISE_FLOOR) + slope**2 + variance * bend**2
     follow = present * slope / spread
-    in_both = jnp.concatenate([in_w, slopes - follow * bend * in_w], axis=1)  # φ beside ψ
-    lines = jnp.concatenate([lines, line_slopes - follow * bend * lines], axis=1)
-    in_x = jnp.tile(in_x, 2)
+    in_both = jnp.stack([in_w, slopes - follow * bend * in_w])  # φ and ψ
+    lines = jnp.stack([lines, line_slopes - follow * bend * lines])
 
     amplitude = jnp.exp(0.5 * log_prior_variances(term, parameters, size))
-    features = jnp.concatenate([(in_x[:, None] * in_both).reshape(size, -1), lines])
-    features *= amplitude[:, None] * jnp.tile(jnp.sqrt(term.weight / spread), 2)
-    identity: Tensor = np.eye(len(features))
-    factor = jax.lax.linalg.cholesky(identity + features @ features.T, symmetrize_input=False)
+    gram = _gram(in_x, in_both, lines, term.weight / spread)
+    identity: Tensor = np.eye(len(gram))
+    factor = jax.lax.linalg.cholesky(
+        identity + amplitude[:, None] * gram * amplitude, symmetrize_input=False
+    )
     root = solve_triangular(factor, identity, lower=True) * amplitude
-    response = -jnp.concatenate([follow, 2 * follow])
+    response = -jnp.stack([follow, 2 * follow])
 
     # The noise, too, is free to move once every q(w) narrows with it.
     share = jnp.minimum(jnp.exp(hyper.log_noise) / jnp.maximum(fitted.noise, NOISE_FLOOR), 1)
@@ -98,15 +98,36 @@ def joint_moves(
     noise_curvature = _NOISE_CURVATURE + _NOISE_CURVATURE_A_ROW * broad_rows
 
     def product(vector: Tensor) -> Tensor:
-        pull = response * vector[len(hyper) : len(hyper) + 2 * len(mean)]
-        on_features = jnp.concatenate([((in_x * pull) @ in_both.T).ravel(), lines @ pull])
-        change = (root @ on_features) @ root
-        moved = jnp.sum(in_x * (change[:size].reshape(-1, w_points) @ in_both), axis=0)
-        rows = response * (moved + change[size:] @ lines)
+        pull = response * vector[len(hyper) : len(hyper) + 2 * len(mean)].reshape(2, -1)
+        on_grid = in_x @ (in_both[0] * pull[0] + in_both[1] * pull[1]).T
+        on_lines = lines[0] @ pull[0] + lines[1] @ pull[1]
+        change = (root @ jnp.concatenate([on_grid.ravel(), on_lines])) @ root
+        along_w = change[:size].reshape(-1, w_points).T @ in_x
+        moved = [
+            np.ones(w_points) @ (along_w * in_both[each]) + change[size:] @ lines[each]
+            for each in range(2)
+        ]
+        rows = (response * jnp.stack(moved)).ravel()
         warp = jnp.concatenate([np.zeros(len(hyper)), rows, blocks])
         return warp + with_noise * (with_noise @ vector / noise_curvature)
 
     return product
+
+
+def _gram(in_x: Tensor, in_w: Tensor, lines: Tensor, weight: Tensor) -> Tensor:
+    """Σ weight (φφᵀ + ψψᵀ), where both are `in_x` ⊗ their `in_w`, followed by their `lines`.
+
+    The grid's block is symmetric in each axis, so a quarter of its entries give the rest.
+    """
+    size, weighted = len(in_x) * in_w.shape[1], weight * in_w
+    (i, j, x_place), (m, n, w_place) = upper_half(len(in_x)), upper_half(in_w.shape[1])
+    w_products = weighted[0, m] * in_w[0, n] + weighted[1, m] * in_w[1, n]
+    quarter = (in_x[i] * in_x[j]) @ w_products.T
+    grid = quarter[x_place][..., w_place].transpose(0, 2, 1, 3).reshape(size, size)
+    with_lines = weighted[0, :, None] * lines[0] + weighted[1, :, None] * lines[1]
+    cross = (in_x @ with_lines.reshape(-1, len(weight)).T).reshape(size, -1)
+    corner = sum((weight * each) @ each.T for each in lines)
+    return jnp.block([[grid, cross], [cross.T, corner]])
 
 
 def _features_in_w(hyper: Hyper, at: Tensor, w_points: int) -> Tensor:

@@ -85,9 +85,13 @@ def _sum_over_rows(
     features, slopes = jax.jvp(
         lambda at: whitened_features(term.knots, term.x, at, X_JITTER), (fixed,), (1.0,)
     )
-    by_midpoint, by_point = _contract(log_scale, features, slopes, double, linear)
-    coverage = jnp.sum(features**2 @ term.weight)
-    return by_midpoint, by_point, coverage, features + (log_scale - fixed) * slopes
+    moving = features + (log_scale - fixed) * slopes
+    if len(features) > 4 * len(double):  # all the products aᵢ aⱼ would take far more memory
+        by_midpoint = jnp.einsum("in,jhn->ijh", moving, moving[:, None] * double)
+        by_point = moving @ linear.T
+    else:
+        by_midpoint, by_point = _contract(log_scale, features, slopes, double, linear)
+    return by_midpoint, by_point, jnp.sum(features**2 @ term.weight), moving
 
 
 @jax.custom_vjp
@@ -100,9 +104,7 @@ def _contract(
 def _contract_forward(
     log_scale: Tensor, features: Tensor, slopes: Tensor, double: Tensor, linear: Tensor
 ) -> tuple[tuple[Tensor, Tensor], tuple[Tensor, ...]]:
-    i, j = np.triu_indices(len(features))  # aᵢaⱼ is symmetric, so half of it is enough
-    place = np.zeros((len(features),) * 2, dtype=int)
-    place[i, j] = place[j, i] = np.arange(len(i))
+    i, j, place = upper_half(len(features))  # aᵢaⱼ is symmetric, so half of it is enough
     products = features[i] * features[j]
     sums = (products @ double.T)[place], features @ linear.T
     return sums, (features, slopes, products, double, linear)
@@ -162,6 +164,14 @@ def whitener(kernel: Tensor, jitter: float) -> Tensor:
     )
     whiten = solve_triangular(factor, identity, lower=True)
     return whiten - 0.5 * (whiten @ (kernel - stop_gradient(kernel)) @ whiten.T) @ whiten
+
+
+def upper_half(size: int) -> tuple[Tensor, Tensor, Tensor]:
+    """The rows and columns of a symmetric matrix's upper half, and each entry's place in it."""
+    i, j = np.triu_indices(size)
+    place = np.zeros((size, size), dtype=int)
+    place[i, j] = place[j, i] = np.arange(len(i))
+    return i, j, place
 
 
 def _hankel(values: Tensor) -> Tensor:

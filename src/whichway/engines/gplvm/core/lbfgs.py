@@ -21,10 +21,19 @@ _LONGEST_STEP = 2.0  # in any one parameter: all are logarithms or have a prior 
 _PATIENCE = 6
 
 
+class Basin(NamedTuple):
+    """A known optimum. A run that is lower and close to it would only find it again."""
+
+    value: Tensor = -float("inf")
+    centre: Tensor = 0.0
+    metric: Tensor = 0.0  # close means that Σ metric · (position − centre)² < 1
+
+
 class Stop(NamedTuple):
     evaluations: Tensor  # at most
     tolerance: Tensor  # the rise over a window below which a run has converged
     rival: Tensor  # the value to beat, or -inf
+    basin: Basin = Basin()
 
 
 class Point(NamedTuple):
@@ -97,6 +106,10 @@ def maximise(
         )
         rise = after.best.value - before.best.value
         lively = (rise > stop.tolerance) & (after.best.value + _PATIENCE * rise > stop.rival)
+        known, centre, metric = stop.basin
+        lively &= (after.best.value > known) | (
+            jnp.sum(metric * (after.best.position - centre) ** 2) > 1
+        )
         return after._replace(settled=(after.evaluations == due) & ~lively)
 
     # The first pass takes a step of zero from a value of -inf, which evaluates the start.
