@@ -1,6 +1,7 @@
 """The `whichway` command: its arguments, and how it ends. `api.commands` does the work."""
 
 import argparse
+import gc
 import logging
 import os
 import sys
@@ -183,6 +184,19 @@ def _file_command(commands: Any, name: str, about: str) -> Any:
     unclear.add_argument("--sheet", metavar="NAME", help="a workbook's sheet, by name or position")
     unclear.add_argument("--header", metavar="LINE", type=int, help="of the names, or 0 for none")
     return parser
+
+
+def as_process() -> int:
+    """`main`, in a process that ends with it.
+
+    The imports make very many objects that are never garbage, and Python would search them
+    again and again, and once more at the end.
+    """
+    gc.set_threshold(100_000)
+    try:
+        return main()
+    finally:
+        gc.freeze()
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -1,6 +1,7 @@
 """What each command does. Each yields its text before it writes files, which may still fail."""
 
 import json
+import threading
 from argparse import Namespace
 from collections.abc import Iterator
 from textwrap import fill
@@ -17,10 +18,19 @@ from whichway.prepare.choices import columns_named, with_nominal
 if TYPE_CHECKING:
     from whichway.data.table.table import Table
 
+# A shorter read is mostly imports, which a second thread cannot overlap. And a small file's error
+# should not wait for a compiler.
+_LONG_READ_SECONDS = 1.0
+
 
 def direction(arguments: Namespace) -> Iterator[str]:
     method, run = checked_method(arguments.method), checked_run(arguments.seed)
-    table = _read(arguments)
+    warm_up = threading.Timer(_LONG_READ_SECONDS, method.lead.warm_up)
+    warm_up.start()
+    try:
+        table = _read(arguments)
+    finally:
+        warm_up.cancel()
     choices, given = from_flags(table, arguments), columns_named(table, arguments.given)
     judged = table.choose(arguments.x, arguments.y, besides=[*given, *choices.columns])
     unnamed = None in (arguments.x, arguments.y)

@@ -1,6 +1,7 @@
 """Which of two columns causes the other."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from importlib.metadata import version
 from typing import Any
 
@@ -25,6 +26,7 @@ from whichway.render.result.adjusted import adjusted_axes
 from whichway.render.result.axis import Axis, make_axis
 from whichway.run.evaluator import Evaluator
 from whichway.run.halves import checked_resamples
+from whichway.run.parallel import worker_count
 from whichway.run.progress import progress
 
 
@@ -114,7 +116,7 @@ def judge(
         resamples = checked_resamples(resamples, len(pair))
         steps = (1 + resamples) * sum(len(each.stages) for each in method.components.values())
         with failing_as(FitError, f"{method.name} failed"), progress(method.name, steps) as advance:
-            evaluator = Evaluator(method, run)
+            evaluator = Evaluator(method, replace(run, threads=worker_count(method)))
             analysis = evaluator.analyse(used, advance)
             evidence = question.answer(pair, analysis.evidence)
             if resamples:

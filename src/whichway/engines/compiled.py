@@ -11,6 +11,7 @@ import os
 import pickle
 import platform
 import re
+import threading
 from collections.abc import Callable, Hashable
 from contextlib import ExitStack, suppress
 from functools import cache
@@ -35,6 +36,7 @@ _QUICK_COMPILING: dict[str, Any] = {
     "xla_cpu_use_fusion_emitters": False,
     "xla_cpu_parallel_codegen_split_count": 1,
 }
+_BUILDING: dict[tuple, threading.Lock] = {}  # so that threads build a program only once
 
 
 def call_compiled(function: Callable, arguments: tuple, **static: Hashable) -> list[np.ndarray]:
@@ -47,7 +49,9 @@ def call_compiled(function: Callable, arguments: tuple, **static: Hashable) -> l
     leaves = [np.asarray(leaf) for leaf in leaves]
     types = tuple(jax.ShapeDtypeStruct(leaf.shape, leaf.dtype) for leaf in leaves)
     device = jax.config.jax_default_device  # type: ignore[attr-defined]
-    program = _program(function, tuple(static.items()), layout, types, device)
+    signature = function, tuple(static.items()), layout, types, device
+    with _BUILDING.setdefault(signature, threading.Lock()):
+        program = _program(*signature)
     return jax.device_get(program(*leaves))
 
 

@@ -20,6 +20,7 @@ class Run:
     seed: int = 0
     device: Device = "cpu"
     checkpoints: Path | None = None  # a folder for a long fit's work in progress; changes no result
+    threads: int = 1  # how many terms may be fitted at once; changes no result
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,5 +12,6 @@ GPLVM = Factorised(
     gpu=True,
     takes_covariates=True,
     fit=lazy("engines.gplvm.engine:fit_terms"),
+    warm_up=lazy("engines.gplvm.ahead:compile_marginal"),
     density=lazy("engines.gplvm.solution:conditional_density"),
 )

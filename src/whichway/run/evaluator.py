@@ -17,7 +17,19 @@ import numpy as np
 from whichway.data.pair import Pair
 from whichway.engines.process_state import state_kept
 from whichway.errors import FitError
-from whichway.methods.contract import Bayesian, Component, Evidence, Fit, Method, Run, Scorer, Term
+from whichway.methods.contract import (
+    BACKWARD,
+    FORWARD,
+    MARGINALS,
+    Bayesian,
+    Component,
+    Evidence,
+    Fit,
+    Method,
+    Run,
+    Scorer,
+    Term,
+)
 from whichway.run.store import Record
 
 _KEPT_TERMS = 1024  # enough for a screen to come round to each of its columns again
@@ -43,25 +55,39 @@ class Evaluator:
         records: dict[str, list[Record]] = {name: [] for name in self.components}
         seen = {name: each.prepare(pair, self.run) for name, each in self.components.items()}
         for name, done in records.items():
-            for stage in self.components[name].stages:
-                done += self.run_stage(name, stage, [seen[name]], [fits_of(done)])
-                if done[-1].status != "ok":
-                    raise FitError(done[-1].reason)
-                after_stage()
+            for stages in self._rounds(self.components[name].stages):
+                asked = [(stage, seen[name], fits_of(done)) for stage in stages]
+                for record in self._run(self.components[name], asked):
+                    if record.status != "ok":
+                        raise FitError(record.reason)
+                    done.append(record)
+                    after_stage()
         lead = next(iter(records))
         return Analysis(conclude(self.method, pair, records), seen[lead], fits_of(records[lead]))
 
-    @state_kept()
     def run_stage(
         self, name: str, stage: str, pairs: Sequence[Pair], earlier: Sequence[Mapping[str, Fit]]
     ) -> list[Record]:
         """One stage of one component, on pairs that it has prepared, given their marginals."""
-        method = self.components[name]
+        asked = [(stage, *each) for each in zip(pairs, earlier, strict=True)]
+        return self._run(self.components[name], asked)
+
+    def _rounds(self, stages: Sequence[str]) -> list[list[str]]:
+        """Neither direction needs the other, so spare threads can fit both at once."""
+        if self.run.threads > 1 and FORWARD in stages:
+            return [*([each] for each in stages if each == MARGINALS), [FORWARD, BACKWARD]]
+        return [[each] for each in stages]
+
+    @state_kept()
+    def _run(
+        self, method: Component, asked: Sequence[tuple[str, Pair, Mapping[str, Fit]]]
+    ) -> list[Record]:
+        pairs = [pair for _, pair, _ in asked]
         if isinstance(method, Scorer):
             records = [Record(evidence=method.score(p, method.settings, self.run)) for p in pairs]
         else:
             assert isinstance(method, Bayesian)
-            wanted = [method.terms(stage, *each) for each in zip(pairs, earlier, strict=True)]
+            wanted = [method.terms(*each) for each in asked]
             fits = iter(self._fit(method, [term for each in wanted for term in each.values()]))
             records = [Record(fits={term: next(fits) for term in each}) for each in wanted]
         return [

@@ -1,9 +1,13 @@
-"""Run many terms' searches: one after another on a CPU, in batches on a GPU."""
+"""Run many terms' searches: on a CPU in turn or side by side, and on a GPU in batches."""
 
 from collections import defaultdict
 from collections.abc import Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+
+import numpy as np
 
 from whichway.engines.contract import Fit, Run, Term
+from whichway.engines.gplvm.ahead import start_conditionals
 from whichway.engines.gplvm.covariates import search_given
 from whichway.engines.gplvm.optimisation import (
     Optimisation,
@@ -25,7 +29,14 @@ _BATCH_ROWS = 2**18  # in all lanes together; enough to fill a large GPU
 def fit_terms(terms: Sequence[Term], settings: Settings, run: Run) -> list[Fit]:
     searches = [_search(term, settings) for term in terms]
     with jax_session(run.device):
-        return run_batched(searches) if run.device == "gpu" else list(map(run_alone, searches))
+        if run.device == "gpu":
+            return run_batched(searches)
+        if run.threads == 1:
+            return list(map(run_alone, searches))
+        if terms[0].cause is None:  # its conditionals come next
+            distinct = max(len(np.unique(term.target.values)) for term in terms)
+            start_conditionals(distinct, run.threads)
+        return run_side_by_side(searches, run.threads)
 
 
 def _search(term: Term, settings: Settings) -> Steps[Fit]:
@@ -44,6 +55,28 @@ def run_alone(search: Steps[Result]) -> Result:
     while isinstance(step, Optimisation):
         step = _resume(search, optimise_alone(step))
     return step
+
+
+def run_side_by_side(searches: Sequence[Steps[Result]], threads: int) -> list[Result]:
+    """A thread gets one short optimisation at a time, so that Ctrl-C need not wait for a search."""
+    running: dict[Future[Optimum], int] = {}
+    finished: dict[int, Result] = {}
+    optimise = jax_session()(optimise_alone)  # JAX's settings belong to a thread
+
+    def resume(index: int, optimum: Optimum | None) -> None:
+        step = _resume(searches[index], optimum)
+        if isinstance(step, Optimisation):
+            running[pool.submit(optimise, step)] = index
+        else:
+            finished[index] = step
+
+    with ThreadPoolExecutor(threads) as pool:
+        for index in range(len(searches)):
+            resume(index, None)
+        while running:
+            for done in wait(running, return_when=FIRST_COMPLETED).done:
+                resume(running.pop(done), done.result())
+    return [finished[index] for index in range(len(searches))]
 
 
 def run_batched(searches: Sequence[Steps[Result]], max_lanes: int = _MAX_LANES) -> list[Result]:

@@ -34,14 +34,16 @@ Search = Steps[Optimum]
 
 # The grids, as (points in x, points in w). They are few, since each is compiled apart, and
 # hold at most about 300 points, since the cost of a gradient grows with the cube of that.
-_MARGINAL_GRID, _CONDITIONAL_GRID = (1, 24), (10, 7)
+MARGINAL_GRID, _CONDITIONAL_GRID = (1, 24), (10, 7)
 _FINER_IN_X = {(10, 7): (20, 7), (20, 7): (36, 7), (10, 13): (20, 13)}
 _FINER_IN_W = {(1, 24): (1, 48), (10, 7): (10, 13), (10, 13): (10, 24), (20, 7): (20, 13)}
 _FAST_GRID = (96, 3)  # for a mechanism with dozens of turns
+# Those that a conditional is likeliest to need, in that order.
+USUAL_GRIDS = (_CONDITIONAL_GRID, _FINER_IN_W[_CONDITIONAL_GRID], _FINER_IN_X[_CONDITIONAL_GRID])
 _FLAT_X_POINTS = 4  # for a conditional that hardly depends on x
 
 _LEG = 240  # evaluations in one call; a batch waits for its slowest member no longer than this
-_ONCE = Stop(1, 0.0, -np.inf)
+ONCE = Stop(1, 0.0, -np.inf)
 _TYPICAL_ROWS = 1500
 _SAMPLE_ROWS = 1536
 # The next four are in nats, and grow with the rows as the settings do.
@@ -56,7 +58,7 @@ def search_marginal(column: Array, settings: Settings) -> Search:
     """Race the starts on merged rows, then finish the winner on all of them."""
     column = np.sort(column)  # pairs share a marginal, so its sums must not follow their order
     optimiser = Optimiser(settings, len(column))
-    merged, w_points = marginal_rows(column, SMALLEST_SIZE), _MARGINAL_GRID[1]
+    merged, w_points = marginal_rows(column, SMALLEST_SIZE), MARGINAL_GRID[1]
 
     def start(sharpness: starts.Sharpness, w_points: int) -> Parameters:
         return starts.ranked(merged, merged.y, sharpness, w_points)
@@ -95,7 +97,7 @@ def search_conditional(cause: Array, effect: Array, marginal: Fit, settings: Set
     if w_points == SPIKE_POINTS or (is_far_below and is_tied):
         # Spikes cannot shift with x, and any further step would be one that the marginal lacks.
         copy = Optimisation(
-            rows_by_effect(cause, effect), starts.of_marginal(marginal), w_points, _ONCE
+            rows_by_effect(cause, effect), starts.of_marginal(marginal), w_points, ONCE
         )
         return _higher(best, replace((yield copy), settled=marginal.converged))
     flat = with_knots(best.term, _FLAT_X_POINTS)
@@ -106,13 +108,17 @@ def search_conditional(cause: Array, effect: Array, marginal: Fit, settings: Set
 def search_cause(cause: Array, effect: Array, optimiser: "Optimiser") -> Search:
     """With many rows, race the starts and choose the grid on a sample. Finish on all of them."""
     term = conditional_rows(cause, effect, _CONDITIONAL_GRID[0])
-    if len(term.y) <= 2 * _SAMPLE_ROWS:
+    if rows_in_race(len(term.y)) == len(term.y):
         return (yield from _race(term, optimiser))
     sample = conditional_rows(*sampled(term, smooth(term).residuals, _SAMPLE_ROWS), len(term.knots))
     trial = yield from _race(sample, replace(optimiser, rows=_SAMPLE_ROWS))
     term = term._replace(knots=trial.term.knots)
     best = yield from optimiser.optimise(term, starts.placed(trial, term), trial.w_points)
     return (yield from optimiser.refine(best))
+
+
+def rows_in_race(rows: int) -> int:
+    return rows if rows <= 2 * _SAMPLE_ROWS else _SAMPLE_ROWS
 
 
 def _race(term: Rows, optimiser: "Optimiser") -> Search:

@@ -1,0 +1,35 @@
+"""Compile the programs that a pair will need while other work goes on.
+
+Each is built by one evaluation on made-up rows. A search that asks for it meanwhile waits for it.
+"""
+
+import threading
+from contextlib import suppress
+
+import numpy as np
+
+from whichway.engines.gplvm import starts
+from whichway.engines.gplvm.core.model import Rows
+from whichway.engines.gplvm.optimisation import SMALLEST_SIZE, Optimisation, optimise_alone
+from whichway.engines.gplvm.rows import conditional_rows, marginal_rows
+from whichway.engines.gplvm.search import MARGINAL_GRID, ONCE, USUAL_GRIDS, rows_in_race
+from whichway.engines.runtime import jax_session
+
+
+def compile_marginal() -> None:
+    """Every pair begins with this program, whatever its size."""
+    _compile(marginal_rows(np.linspace(-1, 1, SMALLEST_SIZE)), MARGINAL_GRID[1])
+
+
+def start_conditionals(distinct_rows: int, threads: int) -> None:
+    """The likeliest programs, each on a thread of its own."""
+    values = np.linspace(-1, 1, rows_in_race(distinct_rows))
+    for x_points, w_points in USUAL_GRIDS[:threads]:
+        term = conditional_rows(values, values, x_points)
+        threading.Thread(target=_compile, args=(term, w_points)).start()
+
+
+def _compile(term: Rows, w_points: int) -> None:
+    start = starts.ranked(term, term.y, starts.BROAD, w_points)
+    with suppress(Exception), jax_session():  # the search meets the same error, and reports it
+        optimise_alone(Optimisation(term, start, w_points, ONCE))
