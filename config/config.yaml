@@ -292,6 +292,16 @@ studies:
     tables: [mcm]
     figures: []
 
+  # The main results of `extended` that `paper` does not have.
+  beyond-paper:
+    runs:
+      - {datasets: [ce-tueb], methods: [auto, instant, grci, fnm, mcm1, mcm2]}
+      - {datasets: [sim, sim-g, sim-ln], methods: *general}
+      - {datasets: [like-multi, like-net, like-gauss], methods: [gplvm, instant, igci, cdci, grci]}
+      - {datasets: [stress], methods: *practical}
+    tables: [table1, accuracy, table3, auto-tuebingen, mcm, stress]
+    figures: [reliability]
+
   protocol:
     job_minutes: 240
     runs:
@@ -382,7 +392,8 @@ studies:
   real-pairs:
     max_rows: 1000
     runs:
-      - datasets: [real-pairs]
+      - &picked
+        datasets: [real-pairs]
         methods: [auto, instant, gplvm, mcm2, lingam, igci, reci, sloppy, cdci, cds, grci, distinct]
     tables: [real-pairs]
     figures: [reliability]
@@ -392,9 +403,20 @@ studies:
     runs:
       # Its fits take long, so auto gets the first pairs: a seeded three of each origin, at most.
       - &auto-on-ordinary {datasets: [ordinary-pairs], methods: [auto], pairs: 449}
-      - datasets: [ordinary-pairs]
+      - &ordinary
+        datasets: [ordinary-pairs]
         methods: [instant, lingam, igci, reci, cdci, grci, distinct]
     tables: [ordinary-pairs]
+    figures: [reliability]
+
+  all-real-pairs:
+    max_rows: 1000
+    runs:
+      - *picked
+      - {datasets: [real-pairs], methods: [fnm, mcm1]}
+      - *auto-on-ordinary
+      - *ordinary
+    tables: [real-pairs, ordinary-pairs]
     figures: [reliability]
 
   real-tables:

@@ -6,6 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 from whichway.cache import cache_path
+from whichway.engines.process_state import state_kept
 from whichway.run import cards
 
 os.environ["WHICHWAY_OFFLINE"] = "1"
@@ -14,6 +15,15 @@ os.environ["MPLBACKEND"] = "agg"
 MIRROR = os.environ.pop("WHICHWAY_DATA_MIRROR", None) or os.environ.get("WHICHWAY_TEST_MIRROR")
 if MIRROR:
     os.environ["WHICHWAY_TEST_MIRROR"] = MIRROR = str(Path(MIRROR).resolve())  # for xdist workers
+
+
+@state_kept()
+def pytest_sessionstart():
+    """Start JAX as whichway does. If a test started it, sums would take another order."""
+    from whichway.engines.runtime import jax_session
+
+    with jax_session():
+        pass
 
 
 @pytest.fixture(scope="session", autouse=True)

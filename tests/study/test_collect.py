@@ -49,6 +49,13 @@ def test_the_stages_as_jobs_give_the_result_of_direction(make_shard, name, batch
     assert provenance["devices"] == ["cpu"]
 
 
+def test_one_job_for_all_stages_leaves_none_of_them_anything_to_fit(make_shard):
+    shard = make_shard("gp", stage="all")
+    assert fit_shard(shard)["fitted"] == ["40", "41", "42", "43"]
+    for stage in ("marginals", "forward", "backward"):
+        assert fit_shard(replace(shard, stage=stage))["fitted"] == []
+
+
 def test_a_new_component_of_auto_refits_no_gplvm(make_shard, monkeypatch):
     shard = make_shard("auto", first=1)
     fit_and_collect(shard)

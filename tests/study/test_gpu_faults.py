@@ -126,10 +126,12 @@ def test_a_gpu_that_fails_its_check_fits_nothing(gpu_shard):
 
 def test_two_jobs_take_two_cards(gpu_shard):
     shard = gpu_shard(check="open(CARD + '.used', 'w').close()")
-    first, second = (FittingProcess(shard.recipe, shard.stage, "gpu", 60) for _ in range(2))
+    first, second = (FittingProcess(shard.recipe, "gpu", 60) for _ in range(2))
     with closing(first), closing(second):
         for process, entry in zip((first, second), shard.entries, strict=False):
-            process.fit("own", {entry.digest: entry.question}, shard.store(shard.recipe.method))
+            process.fit(
+                "score", "own", {entry.digest: entry.question}, shard.store(shard.recipe.method)
+            )
     assert {path.stem for path in Path().glob("*.used")} == {"GPU-0abc", "GPU-1abc"}
 
 

@@ -122,6 +122,16 @@ def test_an_edit_to_a_methods_file_refits_and_a_move_does_not(tmp_path):
     assert key("a.py", "one") == key("b.py", "one") != key("b.py", "two")
 
 
+def test_little_work_is_one_job_unless_it_is_for_a_gpu():
+    def stages(seconds, device):
+        return {
+            Path(job).name.split(".")[0] for job in task(**with_gplvm(seconds=seconds)).jobs(device)
+        }
+
+    assert stages(0.01, "cpu") == {"all"}
+    assert stages(0.01, "gpu") == stages(1, "cpu") == {"forward", "backward"}
+
+
 def test_a_gpu_gets_large_batches_unless_pairs_are_slow():
     quick, slow = task(**with_gplvm(seconds=10)), task(**with_gplvm(seconds=5000))
     assert quick.shards("cpu") > quick.shards("gpu") == 3

@@ -16,6 +16,7 @@ from whichway.study.conda import stamped
 from whichway.study.devices import Devices
 from whichway.study.plan import FETCHED, Plan, check_names
 from whichway.study.provenance import code_digest
+from whichway.study.shard import ALL_STAGES
 from whichway.study.task import ARCHIVE, JOB
 
 MCM_FIGURE = "mcm-figure1"
@@ -181,7 +182,8 @@ def shard_of(wildcards):
 def marginals_of(wildcards):
     task = task_of(wildcards)
     job = task.job(MARGINALS, wildcards.device, wildcards.number, wildcards.of)
-    return [job] if MARGINALS in task.recipe.method.stages else []
+    is_needed = MARGINALS in task.recipe.method.stages and wildcards.stage != ALL_STAGES
+    return [job] if is_needed else []
 
 
 def finished(tasks):

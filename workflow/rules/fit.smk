@@ -28,7 +28,7 @@ use rule fit_marginals as fit_direction with:
         ARCHIVE,
         marginals_of,
     wildcard_constraints:
-        stage="forward|backward",
+        stage="forward|backward|all",
     priority: 0
 
 

@@ -30,21 +30,23 @@ _THREADS = (*BLAS_THREADS, "PJRT_NPROC", "TF_NUM_INTRAOP_THREADS", "TF_NUM_INTER
 class FittingProcess:
     """Started when it is first needed, and again after each loss."""
 
-    def __init__(self, recipe: Recipe, stage: str, device: Device, time_limit: float) -> None:
+    def __init__(self, recipe: Recipe, device: Device, time_limit: float) -> None:
         self.peak_memory_mb = 0
         self._device, self._is_own = device, bool(recipe.file)
-        self._job = json.dumps(asdict(recipe)), stage, device
+        self._job = json.dumps(asdict(recipe)), device
         is_loaded = recipe.file or recipe.subject == "tables"  # by `get_ready`
         self._limit, self._loading = time_limit, 0 if is_loaded else _LOADING_SECONDS
         self._pool: ProcessPoolExecutor | None = None
         self._claim = ExitStack()
 
-    def fit(self, component: str, pairs: Mapping[str, Any], store: Store) -> Record | None:
+    def fit(
+        self, stage: str, component: str, pairs: Mapping[str, Any], store: Store
+    ) -> Record | None:
         """Have pairs or tables fitted and stored. Returns the record of a failure, if any."""
         pool = self._pool = self._pool or self._start()
         loading = self._loading if pool.submit(get_ready, *self._job).result() else 0
         worker, started = pool.submit(os.getpid).result(), time.monotonic()
-        work = pool.submit(fit_pairs, *self._job, component, pairs, store)
+        work = pool.submit(fit_pairs, *self._job, stage, component, pairs, store)
         try:
             failures, self.peak_memory_mb = work.result(self._limit * len(pairs) + loading)
         except TimeoutError:

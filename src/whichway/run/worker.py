@@ -1,5 +1,6 @@
 """What the fitting process of a job does: one stage of one component, on pairs or a table."""
 
+import gc
 import json
 import logging
 import os
@@ -33,16 +34,17 @@ class WorkerStoppedError(RuntimeError):
     """The fitting process gave up for a reason that is no fault of the pair in hand."""
 
 
-def get_ready(recipe: str, stage: str, device: Device) -> bool:
+def get_ready(recipe: str, device: Device) -> bool:
     """Fail the job now for what would otherwise fail every pair. True in a new process."""
     is_new = _evaluator.cache_info().currsize == 0
-    _evaluator(recipe, stage, device)
+    _evaluator(recipe, device)
     return is_new
 
 
 @cache
-def _evaluator(recipe: str, stage: str, device: Device) -> Evaluator:
+def _evaluator(recipe: str, device: Device) -> Evaluator:
     """`recipe` is JSON. A process serves only one in its life."""
+    gc.set_threshold(100_000)  # or Python searches the libraries' objects again and again
     os.dup2(2, 1)  # whatever a method prints goes to the log
     sys.stdout = sys.stderr
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%F %T")
@@ -72,13 +74,13 @@ def _check_the_gpu(method: Method) -> None:
 
 
 def fit_pairs(
-    recipe: str, stage: str, device: Device, component: str, pairs: Mapping[str, Any], store: Store
+    recipe: str, device: Device, stage: str, component: str, pairs: Mapping[str, Any], store: Store
 ) -> tuple[dict[str, Record], int]:
     """Store each fit under its pair's or table's key. If several fail together, none is blamed.
 
     Returns the failures, which are not stored, and the peak memory so far, in megabytes.
     """
-    evaluator = _evaluator(recipe, stage, device)
+    evaluator = _evaluator(recipe, device)
     checkpoints = store.folder / "checkpoints" / f"{short_digest(list(pairs))}.{stage}"
     evaluator.run = replace(evaluator.run, checkpoints=checkpoints)
     method = evaluator.components[component]

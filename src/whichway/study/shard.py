@@ -1,12 +1,13 @@
-"""One job: a stage of one method on every n-th pair or table of a data set."""
+"""One job: a stage of one method, or all its stages, on every n-th pair or table of a data set."""
 
 import logging
 import time
 from collections.abc import Mapping
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from functools import cached_property
+from itertools import product
 from typing import Any
 
 from whichway.datasets.archive import Entry, read_archive
@@ -20,6 +21,7 @@ from whichway.run.worker import ON_THE_CPU, WorkerStoppedError
 log = logging.getLogger(__name__)
 
 STORES = "results/fits"
+ALL_STAGES = "all"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,6 +44,11 @@ class Shard:
     def entries(self) -> list[Entry]:
         return read_archive(self.archive)[self.number - 1 : self.first : self.of]
 
+    def stages(self) -> list["Shard"]:
+        if self.stage != ALL_STAGES:
+            return [self]
+        return [replace(self, stage=stage) for stage in self.recipe.method.stages]
+
     def store(self, method: Component) -> Store:
         return Store.of(STORES, method, self.recipe.seed)
 
@@ -57,15 +64,14 @@ class Shard:
 
 def fit_shard(shard: Shard) -> dict[str, Any]:
     """Store a record for each pair that lacks one, and return a summary of the job."""
-    started, fitted = time.monotonic(), set()
-    process = FittingProcess(shard.recipe, shard.stage, shard.device, shard.time_limit)
-    with closing(process):
-        for name, method in shard.recipe.method.components.items():
-            if shard.stage in method.stages:
-                fitted.update(_fit_component(shard, name, process))
+    started, fitted = time.monotonic(), set[str]()
+    with closing(FittingProcess(shard.recipe, shard.device, shard.time_limit)) as process:
+        for part, (name, method) in product(shard.stages(), shard.recipe.method.components.items()):
+            if part.stage in method.stages:
+                fitted.update(entry.name for entry in _fit_component(part, name, process))
     return {
         "pairs": [entry.name for entry in shard.entries],
-        "fitted": [entry.name for entry in shard.entries if entry in fitted],
+        "fitted": [entry.name for entry in shard.entries if entry.name in fitted],
         "seconds": round(time.monotonic() - started, 2),
         "peak_memory_mb": process.peak_memory_mb,
     }
@@ -79,12 +85,12 @@ def _fit_component(shard: Shard, name: str, process: FittingProcess) -> list[Ent
     for start in range(0, len(pending), shard.batch):
         batch = pending[start : start + shard.batch]
         if len(batch) > 1:
-            process.fit(name, {entry.digest: entry.question for entry in batch}, store)
+            process.fit(shard.stage, name, {entry.digest: entry.question for entry in batch}, store)
         # What a batch left undone is tried alone, so that a failure lands on its own pair.
         for entry in batch:
             if not shard.is_pending(method, entry):
                 continue
-            if failure := process.fit(name, {entry.digest: entry.question}, store):
+            if failure := process.fit(shard.stage, name, {entry.digest: entry.question}, store):
                 log.info("%s: %s", entry.name, failure.reason)
                 if shard.device == "gpu":
                     failure = _confirmed_on_the_cpu(shard, name, entry, failure)
@@ -96,8 +102,8 @@ def _fit_component(shard: Shard, name: str, process: FittingProcess) -> list[Ent
 def _confirmed_on_the_cpu(shard: Shard, name: str, entry: Entry, on_gpu: Record) -> Record:
     """A faulty GPU may also crash, hang or give NaN. So only the CPU can blame a pair."""
     store = shard.store(shard.recipe.method.components[name])
-    with closing(FittingProcess(shard.recipe, shard.stage, "cpu", shard.time_limit)) as process:
-        if failure := process.fit(name, {entry.digest: entry.question}, store):
+    with closing(FittingProcess(shard.recipe, "cpu", shard.time_limit)) as process:
+        if failure := process.fit(shard.stage, name, {entry.digest: entry.question}, store):
             return failure
     raise WorkerStoppedError(
         f"the GPU failed on pair {entry.name}, which the CPU has fitted: {on_gpu.reason}. "

@@ -8,13 +8,14 @@ from whichway.engines.contract import Device
 from whichway.methods.contract import MARGINALS, SCORE
 from whichway.run.recipe import Recipe
 from whichway.run.store import short_digest
-from whichway.study.shard import STORES, Shard
+from whichway.study.shard import ALL_STAGES, STORES, Shard
 
 ARCHIVE = "results/data/{dataset}.npz"
 JOB = STORES + "/{recipe}/jobs/{dataset}/{variant}/{stage}.{device}.{number}of{of}.json"
 
 GPU_BATCH = 100  # fewer pairs than this leave a GPU mostly idle
 SLOW_SECONDS = 60  # a slower pair is never batched: too much would be lost with a killed job
+_BRIEF_SECONDS = 30  # less work is one job, since each job spends seconds on imports
 _START_MINUTES = 10  # imports and compilation on a busy node, with a slow file system
 _GPU_START_MINUTES, _GPU_HOST_MB = 20, 4000  # further estimates, for CUDA's libraries and compiler
 _MARGIN = 3  # for slower processors, and for pairs that are harder than most
@@ -55,6 +56,9 @@ class Task:
         """The outputs that stand for the finished task."""
         method, count = self.recipe.method, self.shards(device if self.recipe.method.gpu else "cpu")
         on_gpu = {stage for each in method.components.values() if each.gpu for stage in each.stages}
+        is_brief = self.pairs * self.seconds <= min(_BRIEF_SECONDS, self.job_seconds)
+        if is_brief and len(method.stages) > 1 and not (on_gpu and device == "gpu"):
+            return [self.job(ALL_STAGES, "cpu", 1, 1)]
         return [
             self.job(stage, device if stage in on_gpu else "cpu", number, count)
             for stage in method.stages

@@ -1,3 +1,4 @@
+import threading
 from dataclasses import replace
 
 import numpy as np
@@ -9,7 +10,7 @@ from whichway.data.column import Column
 from whichway.data.pair import make_pair
 from whichway.datasets.formats import read_benchmark
 from whichway.engines.contract import Fit, Run, Term
-from whichway.engines.gplvm import engine, search
+from whichway.engines.gplvm import ahead, engine, search
 from whichway.engines.gplvm.core.model import Hyper
 from whichway.engines.gplvm.rows import knots, marginal_rows
 from whichway.engines.gplvm.search import search_conditional, search_marginal
@@ -154,6 +155,32 @@ def test_the_batched_path_equals_the_one_pair_path():
         alone = [engine.run_alone(search).value for search in searches()]
         together = [optimum.value for optimum in engine.run_batched(searches(), max_lanes=3)]
     assert together == pytest.approx(alone, abs=0.1)
+
+
+def test_searches_side_by_side_end_exactly_as_they_do_alone():
+    rng = np.random.default_rng(0)
+    columns = [make_pair(*rng.lognormal(size=(2, 80))).x for _ in range(3)]
+
+    def searches():
+        return [search_marginal(column, Settings()) for column in columns]
+
+    with jax_session():
+        alone, together = map(engine.run_alone, searches()), engine.run_side_by_side(searches(), 2)
+        assert [each.value for each in together] == [each.value for each in alone]
+
+
+def test_the_programs_that_are_built_ahead_are_those_that_a_pair_begins_with(monkeypatch):
+    built, threads = set(), set(threading.enumerate())
+    monkeypatch.setattr(ahead, "optimise_alone", lambda request: built.add(request.shape))
+    ahead.compile_marginal()
+    ahead.start_conditionals(5000, threads=1)
+    for thread in set(threading.enumerate()) - threads:
+        thread.join()
+
+    pair = make_pair(*np.random.default_rng(0).normal(size=(2, 5000)))
+    marginal = search_marginal(pair.x, Settings())
+    conditional = search_conditional(pair.x, pair.y, Fit(0.0), Settings())
+    assert built == {next(marginal).shape, next(conditional).shape}
 
 
 def test_the_batched_path_grows_the_grids_that_the_one_pair_path_grows():
