@@ -32,7 +32,7 @@ def test_a_study_survives_scancel_and_gives_the_local_scores(make_project, tmp_p
     local, cluster = make_project(tmp_path / "local"), make_project(tmp_path / "cluster")
     for project in (local, cluster):
         project.config["methods"]["probe"].update(settings={"hold_at": 4}, memory_mb=700)
-        project.config["methods"]["gplvm"] = {"seconds": 200}  # enough for a job for each stage
+        project.config["methods"]["gplvm"] = {"seconds": 20}  # enough for a job for each stage
         project.add_study("small", methods=["probe", "gplvm"])
     local.run("small")
 
