@@ -335,7 +335,7 @@ studies:
     tables: [table1, accuracy, table3, mcm]
     figures: [roc, bounds]
 
-  inference:
+  papers-inference:
     job_minutes: 10
     runs:
       - {datasets: [bci-default], methods: [mcm1, mcm1-geovi]}

@@ -192,7 +192,7 @@ def as_process() -> int:
     The imports make very many objects that are never garbage, and Python would search them
     again and again, and once more at the end.
     """
-    gc.set_threshold(100_000)
+    gc.set_threshold(10_000)
     try:
         return main()
     finally:

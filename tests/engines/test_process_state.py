@@ -11,7 +11,7 @@ from whichway.engines.process_state import state_kept
 
 PROGRAM = """
 import json, logging, multiprocessing, os, random, threading, warnings
-import matplotlib, numpy as np, pandas as pd
+import matplotlib, numpy as np, pandas as pd, scipy.linalg, threadpoolctl
 import whichway
 
 def state():
@@ -22,6 +22,7 @@ def state():
         "logging": (logging.root.level, list(logging.root.handlers)),
         "start method": multiprocessing.get_start_method(allow_none=True),
         "threads": threading.active_count(),
+        "BLAS": [each["num_threads"] for each in blas.info()],
     }
 
 def call(method):
@@ -32,6 +33,8 @@ def call(method):
 
 x = np.linspace(-2, 2, 60)
 y = x**2 + 0.3 * np.random.default_rng(0).normal(size=60)
+blas = threadpoolctl.ThreadpoolController()
+blas.limit(limits=2)
 before = state()
 whichway.direction(x, y).plot().savefig("fit.png")
 whichway.screen(pd.DataFrame({"x": x, "y": y}), "gp")

@@ -63,6 +63,15 @@ def test_a_variant_has_its_own_name_and_the_fits_of_its_settings():
     assert [each["label"] for each in outline["methods"].values()] == ["GPLVM", "same", "rough"]
 
 
+def test_a_variant_is_given_the_time_and_memory_of_its_method():
+    variants = {
+        "gplvm": {"seconds": 50, "time_limit": 900, "memory_mb": 8},
+        "other": {"variant_of": "gplvm", "memory_mb": 9},
+    }
+    usual, variant = plan({"methods": [*variants]}, methods=variants).studies["one"].tasks
+    assert (variant.seconds, variant.time_limit, variant.memory_mb) == (usual.seconds, 900, 9)
+
+
 @pytest.mark.parametrize(
     ("name", "entry", "message"),
     [

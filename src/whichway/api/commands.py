@@ -3,7 +3,8 @@
 import json
 import threading
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from textwrap import fill
 from typing import TYPE_CHECKING
 
@@ -25,7 +26,7 @@ _LONG_READ_SECONDS = 1.0
 
 def direction(arguments: Namespace) -> Iterator[str]:
     method, run = checked_method(arguments.method), checked_run(arguments.seed)
-    warm_up = threading.Timer(_LONG_READ_SECONDS, method.lead.warm_up)
+    warm_up = threading.Timer(_LONG_READ_SECONDS, _quietly, [method.lead.warm_up])
     warm_up.start()
     try:
         table = _read(arguments)
@@ -105,3 +106,8 @@ def _read(arguments: Namespace) -> "Table":
     flags = {name: getattr(arguments, name) for name in Options._fields}
     table = read_table(arguments.file, Options(**flags)._replace(missing=codes_in(arguments)))
     return with_nominal(table, arguments.nominal)
+
+
+def _quietly(work: Callable[[], None]) -> None:
+    with suppress(Exception):  # the fit meets the same error, and reports it
+        work()

@@ -25,12 +25,20 @@ _STARTING = threading.Lock()
 @contextmanager
 def jax_session(device: Device = "cpu") -> Iterator[None]:
     """Run the block's JAX code in float64, and leave the caller's own precision alone."""
+    # Our matrices are too small for threads to help, and one thread always sums in one order.
+    with thread_session(device), _blas().limit(limits=1):
+        yield
+
+
+@contextmanager
+def thread_session(device: Device = "cpu") -> Iterator[None]:
+    """For a helper thread: JAX's settings belong to a thread, but BLAS's to the whole process."""
     require_no_fork("JAX")
     with _STARTING:
         _start(device)
+        _blas()
     enable_x64 = (jax if hasattr(jax, "enable_x64") else jax.experimental).enable_x64
-    # Our matrices are too small for threads to help, and one thread always sums in one order.
-    with enable_x64(True), jax.default_device(_find(device)), _blas().limit(limits=1):
+    with enable_x64(True), jax.default_device(_find(device)):
         yield
 
 

@@ -20,7 +20,7 @@ from whichway.run.recipe import Recipe
 from whichway.run.store import Record, Store
 from whichway.run.worker import WorkerStoppedError, fit_pairs, get_ready
 
-# Our methods import and compile during their first pair, which the time limit should not punish.
+# Our methods import and compile in a stage's first pair, which the limit should not punish.
 _LOADING_SECONDS = 120
 # These signals come from the method's own code. Any other comes from outside, and fails the job.
 _CRASHES = ("SIGSEGV", "SIGFPE", "SIGABRT")
@@ -37,6 +37,7 @@ class FittingProcess:
         is_loaded = recipe.file or recipe.subject == "tables"  # by `get_ready`
         self._limit, self._loading = time_limit, 0 if is_loaded else _LOADING_SECONDS
         self._pool: ProcessPoolExecutor | None = None
+        self._begun: set[tuple[str, str]] = set()
         self._claim = ExitStack()
 
     def fit(
@@ -44,7 +45,9 @@ class FittingProcess:
     ) -> Record | None:
         """Have pairs or tables fitted and stored. Returns the record of a failure, if any."""
         pool = self._pool = self._pool or self._start()
-        loading = self._loading if pool.submit(get_ready, *self._job).result() else 0
+        pool.submit(get_ready, *self._job).result()
+        loading = 0 if (stage, component) in self._begun else self._loading
+        self._begun.add((stage, component))
         worker, started = pool.submit(os.getpid).result(), time.monotonic()
         work = pool.submit(fit_pairs, *self._job, stage, component, pairs, store)
         try:
@@ -65,6 +68,7 @@ class FittingProcess:
         if self._pool:
             self._pool.shutdown(kill_workers=True)
             self._pool = None
+        self._begun.clear()
         self._claim.close()
 
     def _start(self) -> ProcessPoolExecutor:

@@ -1,6 +1,5 @@
 """What the fitting process of a job does: one stage of one component, on pairs or a table."""
 
-import gc
 import json
 import logging
 import os
@@ -34,17 +33,14 @@ class WorkerStoppedError(RuntimeError):
     """The fitting process gave up for a reason that is no fault of the pair in hand."""
 
 
-def get_ready(recipe: str, device: Device) -> bool:
-    """Fail the job now for what would otherwise fail every pair. True in a new process."""
-    is_new = _evaluator.cache_info().currsize == 0
+def get_ready(recipe: str, device: Device) -> None:
+    """Fail the job now for what would otherwise fail every pair."""
     _evaluator(recipe, device)
-    return is_new
 
 
 @cache
 def _evaluator(recipe: str, device: Device) -> Evaluator:
     """`recipe` is JSON. A process serves only one in its life."""
-    gc.set_threshold(100_000)  # or Python searches the libraries' objects again and again
     os.dup2(2, 1)  # whatever a method prints goes to the log
     sys.stdout = sys.stderr
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%F %T")

@@ -163,9 +163,7 @@ class Plan:
         for run in entry["runs"]:
             check_names("method", run["methods"], SEARCHERS if held == "tables" else self._methods)
             for method in set(run["methods"]) - set(recipes):
-                options[method] = _merged(
-                    self.config["methods"].get(method, {}), entry["methods"].get(method, {})
-                )
+                options[method] = _options(method, self.config["methods"], entry["methods"])
                 recipes[method] = self._recipe(method, options[method], entry["max_rows"], held)
             for dataset, method in ((d, m) for d in run["datasets"] for m in run["methods"]):
                 if (dataset, method) in tasks:
@@ -241,9 +239,13 @@ def _check_origin(name: str, entry: Mapping[str, Any]) -> None:
         )
 
 
-def _merged(general: Mapping[str, Any], own: Mapping[str, Any]) -> dict[str, Any]:
+def _options(name: str, shared: Mapping[str, Any], of_study: Mapping[str, Any]) -> dict[str, Any]:
+    """A variant's jobs are sized as its method's are, unless it says otherwise."""
+    general, own = shared.get(name, {}), of_study.get(name, {})
+    base = shared.get({**general, **own}.get("variant_of", ""), {})
+    sizes = {key: base.get(key, usual) for key, usual in _METHOD_DEFAULTS.items()}
     settings = {**general.get("settings", {}), **own.get("settings", {})}
-    return {**_METHOD_DEFAULTS, **general, **own, "settings": settings}
+    return {**sizes, **general, **own, "settings": settings}
 
 
 def _relative_cost(rows: int, max_rows: int | None) -> float:

@@ -13,7 +13,9 @@ from whichway.engines.gplvm.core.model import Rows
 from whichway.engines.gplvm.optimisation import SMALLEST_SIZE, Optimisation, optimise_alone
 from whichway.engines.gplvm.rows import conditional_rows, marginal_rows
 from whichway.engines.gplvm.search import MARGINAL_GRID, ONCE, USUAL_GRIDS, rows_in_race
-from whichway.engines.runtime import jax_session
+from whichway.engines.runtime import thread_session
+
+_compiling: list[threading.Thread] = []
 
 
 def compile_marginal() -> None:
@@ -26,10 +28,19 @@ def start_conditionals(distinct_rows: int, threads: int) -> None:
     values = np.linspace(-1, 1, rows_in_race(distinct_rows))
     for x_points, w_points in USUAL_GRIDS[:threads]:
         term = conditional_rows(values, values, x_points)
-        threading.Thread(target=_compile, args=(term, w_points)).start()
+        thread = threading.Thread(target=_compile, args=(term, w_points))
+        thread.start()
+        _compiling.append(thread)
+
+
+def finish_conditionals() -> None:
+    """No thread may outlive a call: its program could fork, or end, in mid-compilation."""
+    with suppress(IndexError):
+        while True:
+            _compiling.pop().join()
 
 
 def _compile(term: Rows, w_points: int) -> None:
     start = starts.ranked(term, term.y, starts.BROAD, w_points)
-    with suppress(Exception), jax_session():  # the search meets the same error, and reports it
+    with suppress(Exception), thread_session():  # the search reports the same error
         optimise_alone(Optimisation(term, start, w_points, ONCE))

@@ -7,7 +7,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 import numpy as np
 
 from whichway.engines.contract import Fit, Run, Term
-from whichway.engines.gplvm.ahead import start_conditionals
+from whichway.engines.gplvm.ahead import finish_conditionals, start_conditionals
 from whichway.engines.gplvm.covariates import search_given
 from whichway.engines.gplvm.optimisation import (
     Optimisation,
@@ -20,7 +20,7 @@ from whichway.engines.gplvm.search import Result, Steps, search_conditional, sea
 from whichway.engines.gplvm.settings import Settings
 from whichway.engines.gplvm.solution import to_fit
 from whichway.engines.lanes import Lanes
-from whichway.engines.runtime import jax_session
+from whichway.engines.runtime import jax_session, thread_session
 
 _MAX_LANES = 128
 _BATCH_ROWS = 2**18  # in all lanes together; enough to fill a large GPU
@@ -36,7 +36,10 @@ def fit_terms(terms: Sequence[Term], settings: Settings, run: Run) -> list[Fit]:
         if terms[0].cause is None:  # its conditionals come next
             distinct = max(len(np.unique(term.target.values)) for term in terms)
             start_conditionals(distinct, run.threads)
-        return run_side_by_side(searches, run.threads)
+            return run_side_by_side(searches, run.threads)
+        fits = run_side_by_side(searches, run.threads)
+        finish_conditionals()
+        return fits
 
 
 def _search(term: Term, settings: Settings) -> Steps[Fit]:
@@ -61,7 +64,7 @@ def run_side_by_side(searches: Sequence[Steps[Result]], threads: int) -> list[Re
     """A thread gets one short optimisation at a time, so that Ctrl-C need not wait for a search."""
     running: dict[Future[Optimum], int] = {}
     finished: dict[int, Result] = {}
-    optimise = jax_session()(optimise_alone)  # JAX's settings belong to a thread
+    optimise = thread_session()(optimise_alone)
 
     def resume(index: int, optimum: Optimum | None) -> None:
         step = _resume(searches[index], optimum)
