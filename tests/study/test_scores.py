@@ -24,6 +24,14 @@ def test_text_and_digits_survive_and_no_cell_is_a_formula(tmp_path):
         assert not any(row["pair"].startswith(("=", "-")) for row in csv.DictReader(file))
 
 
+@pytest.mark.filterwarnings("error")
+def test_a_long_file_whose_last_method_has_no_convergence_opens_quietly(tmp_path):
+    frame = pd.DataFrame(0, index=range(40_000), columns=list(COLUMNS))
+    frame["converged"] = [True] + [None] * (len(frame) - 1)
+    write_frame(frame.astype(COLUMNS), tmp_path / "scores.csv")
+    assert read_scores(tmp_path / "scores.csv")["converged"].dropna().tolist() == [True]
+
+
 def test_an_older_file_gets_its_convergence_from_the_notes(tmp_path):
     frame = pd.DataFrame(0, index=range(3), columns=list(COLUMNS)).astype(COLUMNS)
     del frame["converged"]

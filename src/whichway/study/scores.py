@@ -36,7 +36,7 @@ def write_frame(frame: pd.DataFrame, path: str | Path) -> None:
 
 def read_scores(path: str | Path) -> pd.DataFrame:
     converters = dict.fromkeys(_TEXT, _original)
-    frame = pd.read_csv(path, converters=converters, float_precision="round_trip")
+    frame = pd.read_csv(path, converters=converters, float_precision="round_trip", low_memory=False)
     if "status" not in frame:  # release 5499e3c's scenarios, of which none could fail
         frame = frame.assign(status="ok", reason="")
     if "x" in frame and "converged" not in frame:  # earlier releases said it only in the notes
