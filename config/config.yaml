@@ -339,26 +339,26 @@ studies:
     job_minutes: 10
     runs:
       - {datasets: [bci-default], methods: [mcm1, mcm1-geovi]}
-      - {datasets: [bci-default], methods: [mcm1-nifty], pairs: 2}
+      - {datasets: [bci-default], methods: [mcm1-nifty], pairs: 5}
       - {datasets: [ce-multi-first5], methods: [gplvm, gplvm-gpflow]}
     methods:
       gplvm-gpflow:
         settings:
-          inducing_points: 24
+          inducing_points: 48
           restarts: 1
           learning_rate: 0.05
-          adam_steps: 200
-          bfgs_steps: 800
+          adam_steps: 300
+          bfgs_steps: 1500
           kappa: [2, 10]
           psi: [0.5, 2]
           latent_mean_factor: 1
-        seconds: 300
-        time_limit: 3600
+        seconds: 900
+        time_limit: 7200
         memory_mb: 2500
         label: GPLVM (GPflow, closed form)
         note: >-
-          At a reduced budget: 24 inducing points and 1 restart from a smoother start, with 200
-          steps of Adam and up to 800 of L-BFGS. The paper has 200 points and 20 restarts, with
+          At a reduced budget: 48 inducing points and 1 restart from a smoother start, with 300
+          steps of Adam and up to 1,500 of L-BFGS. The paper has 200 points and 20 restarts, with
           20,000 steps of Adam and then BFGS.
     tables: [inference]
     figures: []
