@@ -1,4 +1,6 @@
 import resource
+import subprocess
+import sys
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -10,6 +12,12 @@ from whichway.errors import InputError
 from whichway.run.recipe import make_recipe
 from whichway.run.worker import WorkerStoppedError
 from whichway.study.shard import fit_shard
+
+
+def test_a_job_starts_without_any_library_of_a_method():
+    code = "import sys, whichway.study.shard; print(*sys.modules)"
+    modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"scipy", "pandas", "jax", "torch"} & set(modules)
 
 
 def outcomes(shard):

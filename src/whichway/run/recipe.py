@@ -13,7 +13,6 @@ from typing import Any, Literal
 
 from whichway.data.pair import Pair
 from whichway.errors import InputError
-from whichway.methods.context import in_context
 from whichway.methods.contract import Evidence, Method, Run, Scorer
 from whichway.methods.registry import get_method
 from whichway.run.evaluator import analyse
@@ -88,6 +87,7 @@ class Recipe:
 
 def _in_context(method: Method, version: int | str) -> Scorer:
     """Return the method as `direction` runs it: in one step, with the checks on the rows."""
+    from whichway.methods.context import in_context  # loads SciPy, which most jobs never need
 
     def score(pair: Pair, settings: Any, run: Run) -> Evidence:
         pair = replace(pair, notes=())  # or the record would have them twice

@@ -1,5 +1,6 @@
 """What the fitting process of a job does: one stage of one component, on pairs or a table."""
 
+import gc
 import json
 import logging
 import os
@@ -41,6 +42,7 @@ def get_ready(recipe: str, device: Device) -> None:
 @cache
 def _evaluator(recipe: str, device: Device) -> Evaluator:
     """`recipe` is JSON. A process serves only one in its life."""
+    gc.set_threshold(10_000)  # imports make very many objects, and none of them is garbage
     os.dup2(2, 1)  # whatever a method prints goes to the log
     sys.stdout = sys.stderr
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%F %T")
