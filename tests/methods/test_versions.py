@@ -27,6 +27,7 @@ from whichway.run.evaluator import analyse
 
 PINS = Path(__file__).with_name("pins.json")
 BUDGETS = json.loads(Path(__file__).with_name("small_budgets.json").read_text())
+BUDGETS["gpi"] = {"iterations": 40}  # later steps on tied rows amplify a processor's rounding
 x, noise = np.random.default_rng(7).normal(size=(2, 160))
 PAIRS = {
     "clean": (x, np.tanh(2 * x) + 0.3 * noise),
@@ -35,7 +36,7 @@ PAIRS = {
 # Optimisers stop at slightly different points on different processors, by up to this many nats.
 SLACK = {"auto": 0.3, "gplvm": 0.3, "gplvm-gpflow": 0.3, "fnm": 1, "mcm1": 1, "mcm2": 1}
 # These stop after a fixed number of steps, which amplify a processor's rounding: a share of each.
-DRIFT = {"gplvm-svi": 0.05, "pnl": 0.15, "gpi": 0.02, "cgnn": 0.02}
+DRIFT = {"gplvm-svi": 0.05, "pnl": 0.15, "cgnn": 0.02}
 
 
 def results(name):

@@ -19,6 +19,7 @@ class Bar(tqdm):
 
     monitor_interval = 0
     _lock = threading.RLock()
+    pos = 0  # closing reads it, also when Ctrl-C has cut the constructor short
 
 
 def is_watched() -> bool:
