@@ -27,7 +27,8 @@ from whichway.run.evaluator import analyse
 
 PINS = Path(__file__).with_name("pins.json")
 BUDGETS = json.loads(Path(__file__).with_name("small_budgets.json").read_text())
-BUDGETS["gpi"] = {"iterations": 40}  # later steps on tied rows amplify a processor's rounding
+# Its later steps on tied rows amplify a processor's rounding.
+CUT_SHORT = {("gpi", "tied and skewed"): {"iterations": 40}}
 x, noise = np.random.default_rng(7).normal(size=(2, 160))
 PAIRS = {
     "clean": (x, np.tanh(2 * x) + 0.3 * noise),
@@ -50,8 +51,8 @@ def results(name):
 
 
 def results_of_method(name):
-    method = get_method(name).configured(BUDGETS.get(name, {}))
     for label, columns in PAIRS.items():
+        method = get_method(name).configured(CUT_SHORT.get((name, label), BUDGETS.get(name, {})))
         evidence = analyse(method, make_pair(*columns), Run(seed=3)).evidence
         yield label, as_numbers(evidence, **evidence.diagnostics)
 
