@@ -13,11 +13,11 @@ import numpy as np
 from numpy.random import Generator
 from scipy.special import ndtr
 
-from whichway.data.column import Array, standardise
-from whichway.data.pair import make_pair
-from whichway.engines.contract import Run
+from whichway.base.column import Array, standardise
+from whichway.base.pair import make_pair
 from whichway.methods.contract import Method
 from whichway.methods.registry import get_method
+from whichway.methods.terms import Run
 from whichway.run.evaluator import analyse
 
 ROWS = 1000

@@ -13,14 +13,14 @@ from pathlib import Path
 
 import pandas as pd
 
-from whichway.data.pair import Pair, make_pair
-from whichway.datasets.tuebingen import read_tuebingen
-from whichway.engines.contract import Run
-from whichway.errors import FitError, InputError
-from whichway.evaluation.metrics import auc, bootstrap
-from whichway.evaluation.published import TABLE1
+from whichway.base.errors import FitError, InputError
+from whichway.base.pair import Pair, make_pair
 from whichway.methods.contract import Method
 from whichway.methods.registry import get_method
+from whichway.methods.terms import Run
+from whichway.replication.datasets.tuebingen import read_tuebingen
+from whichway.replication.report.measures.metrics import auc, bootstrap
+from whichway.replication.report.published import TABLE1
 from whichway.run.evaluator import analyse
 
 NAMES = ("lingam", "anm", "pnl", "igci", "reci", "sloppy", "cgnn", "gpi", "cdci", "cds", "grci")

@@ -20,11 +20,11 @@ import pandas as pd
 from scipy.special import expit
 
 import whichway
-from whichway.data.column import Column
-from whichway.data.pair import Pair
-from whichway.methods.effect.adjustment import back_door_set
-from whichway.methods.effect.estimate import contrasts_of, intervals
-from whichway.methods.effect.rows import fitted
+from whichway.analysis.effect.clusters import fitted
+from whichway.analysis.effect.diagram.adjustment import back_door_set
+from whichway.analysis.effect.estimate import contrasts_of, intervals
+from whichway.base.column import Column
+from whichway.base.pair import Pair
 
 Draw = dict[str, np.ndarray]  # the columns, and `effect`: each row's true slope or difference
 Kind = Callable[[np.random.Generator, int], Draw]

@@ -13,13 +13,13 @@ import sys
 import numpy as np
 import pandas as pd
 
-from whichway.data.column import Column
-from whichway.datasets.labelled import LabelledPair
-from whichway.datasets.tuebingen import read_tuebingen
-from whichway.engines.contract import Run, Term
-from whichway.evaluation.ablation import TERMS
-from whichway.evaluation.metrics import auc
-from whichway.methods.gplvm import GPLVM
+from whichway.base.column import Column
+from whichway.methods.gplvm.method import GPLVM
+from whichway.methods.terms import Run, Term
+from whichway.replication.datasets.labelled import LabelledPair
+from whichway.replication.datasets.tuebingen import read_tuebingen
+from whichway.replication.report.measures.ablation import TERMS
+from whichway.replication.report.measures.metrics import auc
 
 SIGNS = [1, 1, -1, -1]  # every pair has its cause first
 STANDARD_NORMAL = -0.5 * np.log(2 * np.pi * np.e)  # for each row

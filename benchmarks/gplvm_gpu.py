@@ -10,10 +10,10 @@ from collections.abc import Sequence
 import jax
 import numpy as np
 
-from whichway.data.pair import Pair, make_pair
-from whichway.datasets.simulate import gauss, multi, net
-from whichway.engines.contract import Device, Run
-from whichway.methods.gplvm import GPLVM
+from whichway.base.pair import Pair, make_pair
+from whichway.methods.gplvm.method import GPLVM
+from whichway.methods.terms import Device, Run
+from whichway.replication.datasets.simulate import gauss, multi, net
 from whichway.run.evaluator import Evaluator
 
 

@@ -14,12 +14,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from whichway.data.pair import make_pair
-from whichway.datasets.formats import read_benchmark
-from whichway.datasets.tuebingen import read_tuebingen
-from whichway.engines.contract import Run
-from whichway.evaluation.ablation import TERMS
-from whichway.methods.gplvm import GPLVM
+from whichway.base.pair import make_pair
+from whichway.methods.gplvm.method import GPLVM
+from whichway.methods.terms import Run
+from whichway.replication.datasets.formats import read_benchmark
+from whichway.replication.datasets.tuebingen import read_tuebingen
+from whichway.replication.report.measures.ablation import TERMS
 from whichway.run.evaluator import analyse
 
 

@@ -26,7 +26,7 @@ KEEP_MEMORY = {
 def typical_pair(rows: int):  # noqa: ANN201 (its type is not imported until the clock runs)
     import numpy as np
 
-    from whichway.data.pair import make_pair
+    from whichway.base.pair import make_pair
 
     rng = np.random.default_rng(0)
     x = rng.gamma(6, size=rows)
@@ -35,8 +35,8 @@ def typical_pair(rows: int):  # noqa: ANN201 (its type is not imported until the
 
 def pair_seconds(pair: object) -> float:
     """Four terms and all their starts, once the shapes are compiled."""
-    from whichway.engines.contract import Run
-    from whichway.methods.gplvm import GPLVM
+    from whichway.methods.gplvm.method import GPLVM
+    from whichway.methods.terms import Run
     from whichway.run.evaluator import analyse
 
     for _ in range(2):
@@ -46,14 +46,14 @@ def pair_seconds(pair: object) -> float:
 
 
 def gpflow_gradient() -> float:
-    from whichway.methods.gplvm_protocols import prepare_tensorflow
+    from whichway.methods.gplvm.protocols.method import prepare_tensorflow
 
     prepare_tensorflow()
     import gpflow
     import numpy as np
     import tensorflow as tf
 
-    from whichway.engines.gpflow.models import ClosedFormGPLVM
+    from whichway.methods.gplvm.protocols.models import ClosedFormGPLVM
 
     pair = typical_pair(ROWS)
     points = np.random.default_rng(0).normal(size=(INDUCING_POINTS, 2))
@@ -70,11 +70,11 @@ def gpflow_gradient() -> float:
 
 def our_gradient(x_points: int, w_points: int) -> float:
     """One step of the optimiser, which is a gradient and a little more."""
-    from whichway.engines.gplvm import starts
-    from whichway.engines.gplvm.core.lbfgs import Stop
-    from whichway.engines.gplvm.optimisation import Optimisation, optimise_alone
-    from whichway.engines.gplvm.rows import conditional_rows
-    from whichway.engines.runtime import jax_session
+    from whichway.methods.gplvm import starts
+    from whichway.methods.gplvm.core.lbfgs import Stop
+    from whichway.methods.gplvm.optimisation import Optimisation, optimise_alone
+    from whichway.methods.gplvm.term_data import conditional_rows
+    from whichway.methods.runtime.jax_session import jax_session
 
     pair = typical_pair(ROWS)
     term = conditional_rows(pair.x, pair.y, x_points)
@@ -89,8 +89,8 @@ def our_gradient(x_points: int, w_points: int) -> float:
 
 
 def our_pairs() -> list[float]:
-    from whichway.data.pair import make_pair
-    from whichway.datasets.simulate import gauss, multi, net
+    from whichway.base.pair import make_pair
+    from whichway.replication.datasets.simulate import gauss, multi, net
 
     pairs = [p for each in (multi, net, gauss) for p in each.generate(PAIRS_OF_A_FAMILY, ROWS, 0)]
     return sorted(pair_seconds(make_pair(pair.x, pair.y)) for pair in pairs)
@@ -103,7 +103,7 @@ def one_pair(rows: int) -> float:
 def start_up() -> list[float]:
     """From the start of the process until fitting begins, and until the pair is done."""
     import whichway
-    from whichway.engines import compiled
+    from whichway.methods.runtime import compiled
 
     load, ready = compiled._program, []
 
@@ -161,7 +161,7 @@ def main() -> None:
         unit = 1 if sys.platform == "darwin" else 1024
         print(json.dumps([result, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e9]))
         return
-    from whichway.run.machine import processor
+    from whichway.replication.study.machine import processor
 
     print(processor())
     parts = {"gpflow": beside_gpflow, "rows": against_rows, "start": cold_and_warm}

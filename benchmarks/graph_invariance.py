@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from whichway import graph
-from whichway.datasets.real_tables import read_real_table, table_names
+from whichway.replication.datasets.real_tables import read_real_table, table_names
 
 
 def with_noise(frame: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:

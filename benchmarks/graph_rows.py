@@ -12,11 +12,15 @@ import numpy as np
 import pandas as pd
 
 import whichway
-from whichway.data.column import Column
-from whichway.datasets.tables.rows import MAX_LAG, simulate_panel, simulate_series
-from whichway.methods.graph.granger import granger_edges
-from whichway.prepare.lags import with_past
-from whichway.prepare.sample import Sample
+from whichway.analysis.rows.lags import with_past
+from whichway.analysis.rows.sample import Sample
+from whichway.base.column import Column
+from whichway.replication.datasets.tables.simulate_panels import (
+    MAX_LAG,
+    simulate_panel,
+    simulate_series,
+)
+from whichway.replication.study.granger_graph import granger_edges
 
 
 def edges_of(frame: pd.DataFrame, lags: int = 0, timed: bool = True) -> list[Any]:

@@ -7,9 +7,9 @@ import sys
 import time
 
 from whichway import graph
-from whichway.datasets.tables.simulate import simulate
-from whichway.evaluation.graphs import against_truth
-from whichway.methods.graph.discover import Edge
+from whichway.analysis.graph.search.discover import Edge
+from whichway.replication.datasets.tables.simulate import simulate
+from whichway.replication.report.measures.graphs import against_truth
 
 SIZES = ["10x1000", "10x4000", "10x16000", "30x1000", "100x1000"]
 

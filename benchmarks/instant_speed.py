@@ -13,8 +13,8 @@ from pathlib import Path
 
 import numpy as np
 
-from whichway.data.column import Array
-from whichway.data.pair import make_pair
+from whichway.base.column import Array
+from whichway.base.pair import make_pair
 from whichway.methods.contract import Run
 from whichway.methods.instant.method import INSTANT
 from whichway.run.evaluator import analyse

@@ -11,14 +11,14 @@ from pathlib import Path
 
 import numpy as np
 
-from whichway.data.pair import make_pair
-from whichway.datasets.formats import read_benchmark
-from whichway.datasets.labelled import LabelledPair
-from whichway.datasets.tuebingen import read_tuebingen
-from whichway.engines.contract import Run, Term
-from whichway.evaluation.metrics import auc
+from whichway.base.pair import make_pair
 from whichway.methods.contract import Joint
 from whichway.methods.registry import get_method
+from whichway.methods.terms import Run, Term
+from whichway.replication.datasets.formats import read_benchmark
+from whichway.replication.datasets.labelled import LabelledPair
+from whichway.replication.datasets.tuebingen import read_tuebingen
+from whichway.replication.report.measures.metrics import auc
 
 FORMATS = {"bci-default": "mooij", "sim": "mooij", "an": "tagasovska", "ls": "tagasovska"}
 

@@ -17,14 +17,14 @@ import numpy as np
 from mcm_accuracy import FORMATS
 from scipy import special, stats
 
-from whichway.data.pair import make_pair
-from whichway.datasets.formats import read_benchmark
-from whichway.engines.mcm import dense
-from whichway.engines.mcm.binning import histogram, without_outliers
-from whichway.engines.mcm.model import Model, get_model
-from whichway.engines.mcm.settings import Settings
-from whichway.engines.mcm.variational import Normal
-from whichway.engines.runtime import jax_session
+from whichway.base.pair import make_pair
+from whichway.methods.mcm import dense
+from whichway.methods.mcm.binning import histogram, without_outliers
+from whichway.methods.mcm.model import Model, get_model
+from whichway.methods.mcm.settings import Settings
+from whichway.methods.mcm.variational import Normal
+from whichway.methods.runtime.jax_session import jax_session
+from whichway.replication.datasets.formats import read_benchmark
 
 CHAINS, LEAPS = 8, 5
 SHORTEST, LONGEST = 100, 1600  # steps of a chain

@@ -9,10 +9,10 @@ import time
 import jax
 import numpy as np
 
-from whichway.data.pair import make_pair
-from whichway.datasets.simulate import bci
-from whichway.engines.contract import Device, Run, Term
+from whichway.base.pair import make_pair
 from whichway.methods.registry import get_method
+from whichway.methods.terms import Device, Run, Term
+from whichway.replication.datasets.simulate import bci
 
 
 def main() -> None:

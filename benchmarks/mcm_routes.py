@@ -9,10 +9,10 @@ twice, as a first call includes compiling. NIFTy compiles again for every pair.
 import argparse
 import time
 
-from whichway.data.pair import make_pair
-from whichway.datasets.simulate import bci
-from whichway.engines.contract import Run, Term
+from whichway.base.pair import make_pair
 from whichway.methods.registry import get_method
+from whichway.methods.terms import Run, Term
+from whichway.replication.datasets.simulate import bci
 
 
 def main() -> None:

@@ -4,10 +4,10 @@ import time
 
 import numpy as np
 
-from whichway.datasets.simulate.panels import panel_pair
-from whichway.methods.context import in_context
+from whichway.analysis.direction.context import in_context
 from whichway.methods.contract import Run
 from whichway.methods.registry import get_method
+from whichway.replication.datasets.simulate.panels import panel_pair
 from whichway.run.evaluator import analyse
 
 

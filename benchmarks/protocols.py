@@ -15,14 +15,14 @@ from pathlib import Path
 import numpy as np
 from scipy.linalg import cholesky, solve_triangular
 
-from whichway.data.pair import Pair, make_pair
-from whichway.datasets.formats import read_benchmark
-from whichway.datasets.tuebingen import read_tuebingen
-from whichway.engines.contract import Run
-from whichway.engines.gpflow.starts import draw_start
+from whichway.base.pair import Pair, make_pair
 from whichway.methods.contract import Method
-from whichway.methods.gplvm_protocols import CLOSED_FORM, STOCHASTIC, prepare_tensorflow
+from whichway.methods.gplvm.protocols.method import CLOSED_FORM, STOCHASTIC, prepare_tensorflow
+from whichway.methods.gplvm.protocols.starts import draw_start
 from whichway.methods.registry import get_method
+from whichway.methods.terms import Run
+from whichway.replication.datasets.formats import read_benchmark
+from whichway.replication.datasets.tuebingen import read_tuebingen
 from whichway.run.evaluator import analyse
 
 CE_PAIRS, CE_ROWS = 4 * 300, 1_500
@@ -54,9 +54,9 @@ def cost() -> None:
 def step_seconds(method: Method, rows: int, repeats: int) -> float:
     """One gradient at the paper's settings: the mean of a marginal's and a conditional's."""
     prepare_tensorflow()
-    from whichway.engines.gpflow.closed_form import ClosedFormTrainer
-    from whichway.engines.gpflow.restarts import get_trainer
-    from whichway.engines.gpflow.stochastic import StochasticTrainer
+    from whichway.methods.gplvm.protocols.closed_form import ClosedFormTrainer
+    from whichway.methods.gplvm.protocols.restarts import get_trainer
+    from whichway.methods.gplvm.protocols.stochastic import StochasticTrainer
 
     settings, rng, pair = method.settings, np.random.default_rng(0), wave(rows)
     kind, arguments = ClosedFormTrainer, ()

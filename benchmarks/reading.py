@@ -16,8 +16,8 @@ import pandas as pd
 READ = """
 import sys, time
 import pandas as pd
-from whichway.data.table.frame import from_frame
-from whichway.data.table.read import read_table
+from whichway.analysis.read.frame import from_frame
+from whichway.analysis.read.file import read_table
 
 frame = pd.read_pickle(sys.argv[1]) if sys.argv[1].endswith(".pkl") else None
 start = time.process_time()

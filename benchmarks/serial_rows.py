@@ -7,12 +7,12 @@ from dataclasses import replace
 
 import pandas as pd
 
-from whichway.data.pair import make_pair
-from whichway.datasets.real_pairs import read_index, read_real_pairs
+from whichway.analysis.rows.copies import REPEATED
+from whichway.analysis.rows.row_warnings import SERIAL, with_row_warnings
+from whichway.base.pair import make_pair
 from whichway.methods.contract import Run
 from whichway.methods.registry import get_method
-from whichway.methods.series.warning import SERIAL, with_row_warnings
-from whichway.prepare.copies import REPEATED
+from whichway.replication.datasets.real_pairs import read_index, read_real_pairs
 from whichway.run.evaluator import analyse
 
 

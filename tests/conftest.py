@@ -5,9 +5,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from whichway.cache import cache_path
-from whichway.engines.process_state import state_kept
-from whichway.run import cards
+from whichway.base.cache import cache_path
+from whichway.methods.runtime.process_state import state_kept
+from whichway.replication.study import cards
 
 os.environ["WHICHWAY_OFFLINE"] = "1"
 os.environ["MPLBACKEND"] = "agg"
@@ -20,7 +20,7 @@ if MIRROR:
 @state_kept()
 def pytest_sessionstart():
     """Start JAX as whichway does. If a test started it, sums would take another order."""
-    from whichway.engines.runtime import jax_session
+    from whichway.methods.runtime.jax_session import jax_session
 
     with jax_session():
         pass

@@ -15,7 +15,9 @@ import pandas as pd
 import pytest
 
 import whichway
-from whichway.api import commands, inputs, resume
+from whichway.analysis import inputs
+from whichway.analysis.direction import command as pair_commands
+from whichway.analysis.direction import resume
 from whichway.cli import main
 from whichway.methods import registry
 from whichway.methods.contract import Evidence
@@ -40,7 +42,7 @@ def run(capsys):
 
 def use_method(monkeypatch, **changes):
     changed = replace(registry.get_method("cdci"), **changes)
-    for module in (inputs, commands):
+    for module in (inputs, pair_commands):
         monkeypatch.setattr(module, "get_method", lambda name: changed)
 
 
@@ -165,7 +167,7 @@ def test_help_imports_nothing_heavy():
 def test_a_killed_screen_loses_no_finished_pair(run, tmp_path, monkeypatch):
     script = """
 import itertools, os, signal
-from whichway.api import screen
+from whichway.analysis.direction import screen
 from whichway.cli import main
 row, calls = screen._row, itertools.count()
 screen.worker_count = lambda method: 1

@@ -4,23 +4,16 @@ import ast
 from pathlib import Path
 
 import networkx as nx
+import pytest
 
 import whichway
 
 SOURCE = Path(whichway.__file__).parent
-LAYERS = (
-    "data",
-    "engines",
-    "prepare",
-    "methods",
-    "run",
-    "datasets",
-    "evaluation",
-    "render",
-    "training",
-    "study",
-    "api",
-)
+# Each folder's parts, lowest first.
+LAYERS = {
+    "": ("base", "stats", "methods", "run", "analysis", "replication"),
+    "analysis": ("read", "rows", "describe", "direction", "graph", "effect"),
+}
 
 
 def imported(path):
@@ -31,25 +24,29 @@ def imported(path):
             yield from (alias.name for alias in node.names)
 
 
-def test_every_folder_is_a_layer():
-    assert {path.parent.name for path in SOURCE.glob("*/__init__.py")} == set(LAYERS)
+@pytest.mark.parametrize("folder", LAYERS)
+def test_every_folder_is_a_layer(folder):
+    packages = {path.parent.name for path in (SOURCE / folder).glob("*/__init__.py")}
+    assert packages == set(LAYERS[folder])
 
 
-def test_no_import_points_upwards():
-    upward = [
-        f"{path.relative_to(SOURCE)} imports {name}"
-        for height, layer in enumerate(LAYERS)
-        for path in (SOURCE / layer).rglob("*.py")
-        for name in imported(path)
-        if name.startswith(tuple(f"whichway.{above}." for above in (*LAYERS[height + 1 :], "cli")))
-    ]
+@pytest.mark.parametrize("folder", LAYERS)
+def test_no_import_points_upwards(folder):
+    package = f"whichway.{folder}".rstrip(".")
+    layers = LAYERS[folder]
+    upward = []
+    for height, layer in enumerate(layers):
+        above = ("whichway.cli.", *(f"{package}.{name}." for name in layers[height + 1 :]))
+        for path in (SOURCE / folder / layer).rglob("*.py"):
+            upward += [(path, name) for name in imported(path) if f"{name}.".startswith(above)]
     assert upward == []
 
 
 def test_only_the_workflow_imports_training():
-    outside = set(SOURCE.rglob("*.py")) - set((SOURCE / "training").rglob("*.py"))
+    training = SOURCE / "replication" / "training"
+    outside = set(SOURCE.rglob("*.py")) - set(training.rglob("*.py"))
     names = {name for path in outside for name in imported(path)}
-    assert not any(name.startswith("whichway.training") for name in names)
+    assert not any(name.startswith("whichway.replication.training") for name in names)
 
 
 def test_no_imports_form_a_circle():

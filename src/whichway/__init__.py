@@ -3,23 +3,48 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from whichway.errors import FitError, InputError
+from whichway.base.errors import FitError, InputError
+from whichway.old_pickles import register_old_modules
 
 if TYPE_CHECKING:
-    from whichway.api.direction import direction
-    from whichway.api.effect import effect
-    from whichway.api.graph import Graph, graph
-    from whichway.api.result import Result
-    from whichway.api.screen import screen
+    from whichway.analysis.direction.judge import direction
+    from whichway.analysis.direction.result import Result
+    from whichway.analysis.direction.screen import screen
+    from whichway.analysis.effect.result import Effect
+    from whichway.analysis.effect.size import effect
+    from whichway.analysis.graph.find import graph
+    from whichway.analysis.graph.result import Graph
 
-__all__ = ["FitError", "Graph", "InputError", "Result", "direction", "effect", "graph", "screen"]
+__all__ = [
+    "Effect",
+    "FitError",
+    "Graph",
+    "InputError",
+    "Result",
+    "direction",
+    "effect",
+    "graph",
+    "screen",
+]
+
+# Imported on first use, so that `whichway --help` need not wait for NumPy and pandas.
+_MODULES = {
+    "Effect": "effect.result",
+    "Graph": "graph.result",
+    "Result": "direction.result",
+    "direction": "direction.judge",
+    "effect": "effect.size",
+    "graph": "graph.find",
+    "screen": "direction.screen",
+}
+
+register_old_modules()
 
 
 def __getattr__(name: str) -> Any:
-    # Imported on first use, so that `whichway --help` need not wait for NumPy and pandas.
-    if name in __all__:
-        return getattr(import_module(f"whichway.api.{name.lower()}"), name)
-    raise AttributeError(f"module 'whichway' has no attribute {name!r}")
+    if name not in _MODULES:
+        raise AttributeError(f"module 'whichway' has no attribute {name!r}")
+    return getattr(import_module(f"whichway.analysis.{_MODULES[name]}"), name)
 
 
 def __dir__() -> list[str]:

@@ -1,4 +1,4 @@
-"""The `whichway` command: its arguments, and how it ends. `api.commands` does the work."""
+"""The `whichway` command: how it starts, reports errors and ends."""
 
 import argparse
 import gc
@@ -9,47 +9,22 @@ import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any, NoReturn, TextIO
 
-from whichway.errors import FitError, InputError, unknown_name
-from whichway.render.escape import printable
+from whichway.base.errors import FitError, InputError, unknown_name
+from whichway.base.escape import printable
 
-_COMMANDS = ("direction", "screen", "graph", "effect", "methods")
-_COLUMNS: dict[str, Any] = {"metavar": "COLUMN", "nargs": "+"}
-_FILES = """\
-the file:
-  One column for each variable and one row for each observation, with at least 20
-  complete rows: CSV or other delimited text, xlsx, Parquet, Feather, JSON records,
-  Stata, SPSS or SAS, also inside gzip, bzip2, xz or zip. Rows with a missing value
-  are dropped, and above 20,000 rows a seeded sample is used."""
-_READING = """\
-the result:
-  The printed score is for the verdict's direction. In JSON and CSV, a positive score
-  favours x -> y, and a negative one y -> x. The verdict may also be "independent" or
-  "undecided". The same data and seed give the same result. The first run is slower,
-  because it compiles the model; later runs reuse that code."""
-_GRAPH = """\
-the file:
-  As for `whichway direction`, with at most 100 columns. They may hold numbers, ratings,
-  yes or no, or categories, and may have missing cells.
-
-the result:
-  An edge is shown as a -> b, or as a -- b if the data do not tell its direction.
-  A hidden common cause can put an edge where there is none.
-
-example, in which ... stands for all the other columns:
-  whichway graph data.csv --tier age sex --tier ... --tier outcome --plot graph.pdf"""
-_EFFECT = """\
-the file:
-  As for `whichway direction`. x may be a number, two values or several arms, and y a
-  number, a rating, or yes or no. No row is dropped as an outlier.
-
-the result:
-  The average slope or difference in the columns' own units, with a 95% interval. It is
-  an effect only if x was randomised, or if every common cause is adjusted for.
-
-example:
-  whichway effect data.csv -x dose -y response --given age sex --plot effect.png"""
+# The folder of `analysis` that holds each command. There, `flags.py` has `add_<command>`, and
+# `command.py` has a function of the command's name. That yields its text before it writes any
+# file, which may still fail.
+_COMMANDS = {
+    "direction": "direction",
+    "screen": "direction",
+    "graph": "graph",
+    "effect": "effect",
+    "methods": "direction",
+}
 
 
 class _Parser(argparse.ArgumentParser):
@@ -78,111 +53,9 @@ def build_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
-
-    direction = _file_command(commands, "direction", "Tell which of two columns causes the other.")
-    for flag in ("-x", "-y"):
-        about = "a name, or a position from 1 (needless with just two numeric columns)"
-        direction.add_argument(flag, metavar="COLUMN", help=about if flag == "-x" else "likewise")
-    about = "also judge N random halves of the rows, and say how many agree"
-    direction.add_argument("--resamples", metavar="N", type=int, default=0, help=about)
-    direction.add_argument("--json", action="store_true", help="print the result as JSON")
-    direction.add_argument("--plot", metavar="PATH", help="draw the fit as .png, .pdf or .svg")
-
-    screen = _file_command(commands, "screen", "Rank every pair of numeric columns.")
-    screen.description += (
-        "\nRun it again to resume. A verdict does not rule out a common cause or an indirect path."
-    )
-    screen.add_argument("--target", metavar="COLUMN", help="only the pairs with this column")
-    screen.add_argument("--columns", **_COLUMNS, action="extend", help="only these columns")
-    for command in (direction, screen):
-        about = "possible common causes, such as an age or a site"
-        command.add_argument("--given", **_COLUMNS, action="append", default=[], help=about)
-    screen.add_argument("--out", metavar="PATH", help="write the table as .csv, .tex or .html")
-    screen.add_argument("--plot", metavar="PATH", help="draw a heat map as .png, .pdf or .svg")
-
-    _graph_command(commands)
-    _effect_command(commands)
-
-    about = "List the methods, what each assumes, and whether it is installed."
-    commands.add_parser("methods", help=about, description=about)
-    return parser
-
-
-def _graph_command(commands: Any) -> None:
-    parser = _file_command(commands, "graph", "Find the direct causes among all the columns.")
-    parser.epilog = _GRAPH
-    parser.add_argument("--columns", **_COLUMNS, action="extend", help="use only these")
-    about = "columns that no later tier causes; repeat it, earliest first"
-    parser.add_argument("--tier", **_COLUMNS, action="append", help=about)
-    edge = {"metavar": ("A", "B"), "nargs": 2, "action": "append"}
-    parser.add_argument("--forbid", **edge, help="rule out the edge A -> B")
-    parser.add_argument("--require", **edge, help="include the edge A -> B")
-    about = "search N random halves of the rows, for each edge's support"
-    parser.add_argument("--resamples", metavar="N", type=int, default=0, help=about)
-    parser.add_argument("--out", metavar="PATH", help="write it as .csv, .json, .dot or .gml")
-    parser.add_argument("--plot", metavar="PATH", help="draw it as .png, .pdf or .svg")
-    parser.add_argument("--json", action="store_true", help="print the result as JSON")
-
-
-def _effect_command(commands: Any) -> None:
-    parser = _file_command(commands, "effect", "Estimate how much y changes with x.")
-    parser.epilog = _EFFECT
-    about = "the cause: a name, or a position from 1"
-    parser.add_argument("-x", metavar="COLUMN", required=True, help=about)
-    parser.add_argument("-y", metavar="COLUMN", required=True, help="the outcome")
-    about = "the common causes to adjust for, such as an age or a site"
-    parser.add_argument("--given", **_COLUMNS, action="append", default=[], help=about)
-    about = "derive them from a graph that `whichway graph --out` or dagitty wrote"
-    parser.add_argument("--graph", metavar="FILE", help=about)
-    parser.add_argument("--at", metavar=("FROM", "TO"), nargs=2, help="compare two values of x")
-    parser.add_argument("--json", action="store_true", help="print the result as JSON")
-    parser.add_argument("--plot", metavar="PATH", help="draw the curve as .png, .pdf or .svg")
-
-
-def _file_command(commands: Any, name: str, about: str) -> Any:
-    parser = commands.add_parser(
-        name, help=about, description=about, epilog=f"{_FILES}\n\n{_READING}"
-    )
-    parser.add_argument(
-        "file", metavar="FILE", help="the table, or - for standard input"
-    ).required = False
-    if name in ("direction", "screen"):
-        parser.add_argument(
-            "--method",
-            metavar="NAME",
-            default="auto",
-            help="see `whichway methods`, or give your own method's .py file (default: auto)",
-        )
-    parser.add_argument(
-        "--seed", metavar="N", type=int, default=0, help="fixes every random choice (default: 0)"
-    )
-    rows = parser.add_argument_group("rows that belong together")
-    about = "the person, firm or plot of each row, or none (default: one that clearly is)"
-    rows.add_argument("--group", metavar="COLUMN", help=about)
-    if name == "effect":
-        parser.set_defaults(time=None, lags=None)
-    else:
-        about = "the numbers or dates that order the rows, or none for the file's order"
-        rows.add_argument("--time", metavar="COLUMN", help=about)
-        about = "how many steps of each column's past to use (1 with --time)"
-        rows.add_argument("--lags", metavar="N", type=int, help=about)
-    columns = parser.add_argument_group("what a column holds; repeat a flag for more")
-    about = (
-        "a code for a missing value, or none to keep every value (default: codes that lie apart)"
-    )
-    columns.add_argument("--missing", metavar="CODE", action="append", help=about)
-    about = "a column whose numbers are names, as of sites"
-    columns.add_argument("--nominal", metavar="COLUMN", action="append", help=about)
-    unclear = parser.add_argument_group("if a message asks for it, or the file is read wrongly")
-    about = "if names or labels look garbled: such as cp1251 or shift-jis"
-    unclear.add_argument("--encoding", metavar="NAME", help=about)
-    unclear.add_argument(
-        "--date-format", metavar="FORMAT", help="such as %%d/%%m/%%Y or %%y-%%m-%%d"
-    )
-    unclear.add_argument("--sep", metavar="MARK", help="comma, semicolon, tab, space, or the mark")
-    unclear.add_argument("--decimal", metavar="MARK", choices=(".", ","), help="'.' or ','")
-    unclear.add_argument("--sheet", metavar="NAME", help="a workbook's sheet, by name or position")
-    unclear.add_argument("--header", metavar="LINE", type=int, help="of the names, or 0 for none")
+    for command, folder in _COMMANDS.items():
+        add_command = resolve_name(f"whichway.analysis.{folder}.flags:add_{command}")
+        add_command(commands)
     return parser
 
 
@@ -207,13 +80,15 @@ def main(argv: Sequence[str] | None = None) -> int:
         output.reconfigure(errors="backslashreplace")
     try:
         if words and not words[0].startswith("-") and words[0] not in _COMMANDS:
-            raise unknown_name("command", words[0], _COMMANDS)
+            raise unknown_name("command", words[0], list(_COMMANDS))
         arguments = _parsed(words)
-        from whichway.api import commands  # only now, so that --help need not wait for NumPy
+        # Imported only now, so that --help need not wait for NumPy.
+        folder = _COMMANDS[arguments.command]
+        command = resolve_name(f"whichway.analysis.{folder}.command:{arguments.command}")
 
         # Some libraries print as they work, and standard output is for the result alone.
         with redirect_stdout(sys.stderr), _progress_on_stderr():
-            for text in getattr(commands, arguments.command)(arguments):
+            for text in command(arguments):
                 _show(text, output)
     except (InputError, FitError) as error:
         _say(str(error))

@@ -9,11 +9,11 @@ import numpy as np
 import pytest
 
 from whichway import FitError, InputError
-from whichway.data import column
-from whichway.data.pair import make_pair
-from whichway.engines.contract import Fit, Run
+from whichway.base import column
+from whichway.base.pair import make_pair
 from whichway.methods.contract import Joint
 from whichway.methods.registry import NAMES, get_method
+from whichway.methods.terms import Fit, Run
 from whichway.run.evaluator import analyse
 
 ROWS = 160

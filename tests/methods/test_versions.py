@@ -18,11 +18,11 @@ import pandas as pd
 import pytest
 
 import whichway
-from whichway.data.pair import make_pair
-from whichway.engines.contract import Run
-from whichway.methods import context
-from whichway.methods.graph import method as graph
+from whichway.analysis.graph.search import method as graph
+from whichway.base.pair import make_pair
+from whichway.methods.contract import CONTEXT_VERSION
 from whichway.methods.registry import NAMES, get_method
+from whichway.methods.terms import Run
 from whichway.run.evaluator import analyse
 
 PINS = Path(__file__).with_name("pins.json")
@@ -93,7 +93,7 @@ def versions(name):
     if name == "graph":
         return [graph.VERSION]
     if name == "context":
-        return [context.VERSION, *(get_method(each).version for each in ("instant", "gplvm"))]
+        return [CONTEXT_VERSION, *(get_method(each).version for each in ("instant", "gplvm"))]
     method = get_method(name)
     return [method.version, *(each.version for each in method.components.values())]
 

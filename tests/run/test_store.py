@@ -2,11 +2,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from whichway.data.column import Column
-from whichway.data.pair import make_pair
-from whichway.engines.contract import Fit
-from whichway.methods import context
-from whichway.methods.contract import Evidence
+from whichway.base.column import Column
+from whichway.base.pair import make_pair
+from whichway.methods.contract import CONTEXT_VERSION, Evidence
+from whichway.methods.terms import Fit
 from whichway.run.store import Record, Store, pair_digest
 
 
@@ -42,5 +41,5 @@ def test_a_pairs_digest_tells_its_context(monkeypatch):
     ]
     before = [pair_digest(pair) for pair in pairs]
     assert len(set(before)) == len(pairs)
-    monkeypatch.setattr(context, "VERSION", context.VERSION + 1)
+    monkeypatch.setattr("whichway.run.store.CONTEXT_VERSION", CONTEXT_VERSION + 1)
     assert [pair_digest(pair) in before for pair in pairs] == [True] + [False] * 5

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from whichway.study.scores import read_scores
+from whichway.replication.study.scores import read_scores
 
 ROOT = Path(__file__).parents[2]
 

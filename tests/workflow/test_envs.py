@@ -16,7 +16,7 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from whichway.methods.registry import NAMES, get_method
-from whichway.study.conda import stamped
+from whichway.replication.study.conda import stamped
 
 ROOT = Path(__file__).parents[2]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]

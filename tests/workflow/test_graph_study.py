@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 import yaml
 
-from whichway.datasets.tables.labelled import tiered_table
-from whichway.datasets.tables.real import TABLES
+from whichway.replication.datasets.tables.labelled import tiered_table
+from whichway.replication.datasets.tables.tiered import TABLES
 
 # Stands in for causal-learn. Its PC reports each table, and never ends on the second.
 STAND_IN = """

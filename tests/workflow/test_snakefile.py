@@ -13,7 +13,7 @@ import pandas as pd
 import pytest
 
 import whichway
-from whichway.datasets.csv_folder import read_csv_folder
+from whichway.replication.datasets.csv_folder import read_csv_folder
 
 FITS = {"fit_marginals", "fit_direction", "fit_baseline"}
 

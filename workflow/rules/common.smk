@@ -8,16 +8,16 @@ from snakemake.exceptions import WorkflowError
 from snakemake.settings.types import DeploymentMethod
 from snakemake.utils import validate
 
-from whichway.errors import InputError
+from whichway.base.errors import InputError
 from whichway.methods.contract import MARGINALS
-from whichway.render.paper.catalogue import FIGURES, TABLES
-from whichway.study import datasets
-from whichway.study.conda import stamped
-from whichway.study.devices import Devices
-from whichway.study.plan import FETCHED, Plan, check_names
-from whichway.study.provenance import code_digest
-from whichway.study.shard import ALL_STAGES
-from whichway.study.task import ARCHIVE, JOB
+from whichway.replication.report.catalogue import FIGURES, TABLES
+from whichway.replication.study import datasets
+from whichway.replication.study.conda import stamped
+from whichway.replication.study.devices import Devices
+from whichway.replication.study.plan import FETCHED, Plan, check_names
+from whichway.replication.study.provenance import code_digest
+from whichway.replication.study.shard import ALL_STAGES
+from whichway.replication.study.task import ARCHIVE, JOB
 
 MCM_FIGURE = "mcm-figure1"
 PLANNED = "results/{study}/.planned"
@@ -106,7 +106,7 @@ def requested_studies():
 
 
 def show_results():
-    from whichway.study.summary import summarise  # late, as it needs pandas
+    from whichway.replication.study.summary import summarise  # late, as it needs pandas
 
     requested = requested_studies()
     parts = {part for name in requested for part in plan.parts[name]}

@@ -13,7 +13,9 @@ rule search_training_tables:
     params:
         seed=config["seed"],
         parts=GRAPH_PARTS,
-        code=code_digest("data", "prepare", "engines/additive", "methods/graph", "training/graph"),
+        code=code_digest(
+            "base", "analysis", "stats", "analysis/graph", "replication/training/graph"
+        ),
     script:
         "../scripts/search_training_tables.py"
 

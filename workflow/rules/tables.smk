@@ -10,7 +10,7 @@ rule ablate:
     conda:
         CORE
     params:
-        code=code_digest("evaluation"),
+        code=code_digest("replication/report/measures"),
     script:
         "../scripts/ablate.py"
 
@@ -36,7 +36,7 @@ rule table:
         CORE
     params:
         caption=lambda wildcards: as_rst(TABLES[wildcards.table].caption),
-        code=code_digest("evaluation", "render"),
+        code=code_digest("replication/report/measures", "replication/report", "base"),
     script:
         "../scripts/table.py"
 
@@ -52,6 +52,6 @@ rule refit_calibration:
     conda:
         CORE
     params:
-        code=code_digest("evaluation", "training"),
+        code=code_digest("replication/report/measures", "replication/training"),
     script:
         "../scripts/calibration.py"

@@ -18,7 +18,7 @@ rule draw_examples:
         runtime=growing(15),
     params:
         seed=config["seed"],
-        code=code_digest("data", "methods/instant", "training/pairs"),
+        code=code_digest("base", "methods/instant", "replication/training/pairs"),
     script:
         "../scripts/draw_examples.py"
 
@@ -36,7 +36,9 @@ rule vary_ordinary:
         runtime=growing(15),
     params:
         seed=config["seed"],
-        code=code_digest("data", "datasets", "methods/instant", "training/pairs"),
+        code=code_digest(
+            "base", "replication/datasets", "methods/instant", "replication/training/pairs"
+        ),
     script:
         "../scripts/vary_ordinary.py"
 

@@ -1,6 +1,6 @@
-from whichway.study.collect import collect
-from whichway.study.job import job_log, write_json
-from whichway.study.scores import write_study
+from whichway.replication.study.collect import collect
+from whichway.replication.study.job import job_log, write_json
+from whichway.replication.study.scores import write_study
 
 with job_log(snakemake.log[0]):
     study, provenance = collect(snakemake.params.outline)

@@ -1,5 +1,5 @@
-from whichway.study.datasets import normalise
-from whichway.study.job import job_log
+from whichway.replication.study.datasets import normalise
+from whichway.replication.study.job import job_log
 
 with job_log(snakemake.log[0]):
     normalise(snakemake.params.origin, snakemake.params.folder, snakemake.output.archive)

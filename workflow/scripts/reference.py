@@ -1,5 +1,5 @@
-from whichway.study.job import job_log
-from whichway.study.outputs import copy_reference
+from whichway.replication.study.job import job_log
+from whichway.replication.study.outputs import copy_reference
 
 with job_log(snakemake.log[0]):
     for study in snakemake.params.studies:

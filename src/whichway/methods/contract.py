@@ -19,11 +19,11 @@ from importlib.util import find_spec
 from pkgutil import resolve_name
 from typing import Any, Literal, Self
 
-from whichway.data.order import in_canonical_order
-from whichway.data.pair import Array, Pair
-from whichway.engines.contract import Fit, Library, Run, Term
-from whichway.errors import InputError, NotInstalledError, unknown_name
-from whichway.methods.covariates.lone_rows import without_lone_rows
+from whichway.base.errors import InputError, NotInstalledError, unknown_name
+from whichway.base.lone_rows import without_lone_rows
+from whichway.base.pair import Array, Pair
+from whichway.base.row_order import in_canonical_order
+from whichway.methods.terms import Fit, Library, Run, Term
 
 Verdict = Literal["x->y", "y->x", "independent", "undecided"]
 Density = Callable[[Fit, Array, Array], Array]  # p(effect | cause), shape (causes, effects)
@@ -31,6 +31,9 @@ Sides = tuple[tuple[str, ...], ...]  # the names of the terms of x -> y, and tho
 
 # A pair's stages, in order. The workflow runs each as a job of its own.
 STAGES = MARGINALS, FORWARD, BACKWARD, SCORE = "marginals", "forward", "backward", "score"
+# Of all that is done with covariates, groups and lags. Raise it when such results change. It enters
+# only the keys of such pairs, so no plain fit is repeated for it.
+CONTEXT_VERSION = 4
 NOT_CONVERGED = "did not converge"  # in a note
 
 

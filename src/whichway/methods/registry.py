@@ -2,19 +2,19 @@
 
 from pkgutil import resolve_name
 
-from whichway.errors import unknown_name
+from whichway.base.errors import unknown_name
 from whichway.methods.contract import Method
 
 _METHODS = {
     "auto": "auto.method:AUTO",
     "instant": "instant.method:INSTANT",
-    "gplvm": "gplvm:GPLVM",
-    "gplvm-gpflow": "gplvm_protocols:CLOSED_FORM",
-    "gplvm-svi": "gplvm_protocols:STOCHASTIC",
+    "gplvm": "gplvm.method:GPLVM",
+    "gplvm-gpflow": "gplvm.protocols.method:CLOSED_FORM",
+    "gplvm-svi": "gplvm.protocols.method:STOCHASTIC",
     "gp": "gp:GP",
-    "fnm": "mcm:FNM",
-    "mcm1": "mcm:MCM1",
-    "mcm2": "mcm:MCM2",
+    "fnm": "mcm.method:FNM",
+    "mcm1": "mcm.method:MCM1",
+    "mcm2": "mcm.method:MCM2",
     "lingam": "baselines.lingam:LINGAM",
     "anm": "baselines.anm:ANM",
     "pnl": "baselines.pnl:PNL",

@@ -14,9 +14,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from whichway.data.pair import Pair
-from whichway.engines.process_state import state_kept
-from whichway.errors import FitError
+from whichway.base.errors import FitError
+from whichway.base.pair import Pair
 from whichway.methods.contract import (
     BACKWARD,
     FORWARD,
@@ -30,6 +29,7 @@ from whichway.methods.contract import (
     Scorer,
     Term,
 )
+from whichway.methods.runtime.process_state import state_kept
 from whichway.run.store import Record
 
 _KEPT_TERMS = 1024  # enough for a screen to come round to each of its columns again

@@ -13,9 +13,9 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-from whichway.engines.process_state import state_kept
 from whichway.methods.contract import Method
 from whichway.methods.registry import NAMES
+from whichway.methods.runtime.process_state import state_kept
 from whichway.run.progress import Bar, is_watched
 
 BLAS_THREADS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")

@@ -14,11 +14,11 @@ from typing import Any, Literal
 
 import numpy as np
 
-from whichway.atomic import atomic_path
-from whichway.data.column import Column
-from whichway.data.pair import Pair
-from whichway.errors import InputError
-from whichway.methods.contract import Evidence, Fit, Method
+from whichway.base.atomic import atomic_path
+from whichway.base.column import Column
+from whichway.base.errors import InputError
+from whichway.base.pair import Pair
+from whichway.methods.contract import CONTEXT_VERSION, Evidence, Fit, Method
 
 FORMAT = 1
 
@@ -39,10 +39,8 @@ def pair_digest(pair: Pair) -> str:
     """Return a digest of all that decides a pair's result, which repeats its names and notes."""
     facts: Any = pair.notes
     if pair.given or pair.group or pair.time:  # the context's version refits no plain pair
-        from whichway.methods import context  # loads SciPy, which most jobs never need
-
         roles = [each.past_of for each in pair.given], bool(pair.group), bool(pair.time)
-        facts = facts, roles, context.VERSION
+        facts = facts, roles, CONTEXT_VERSION
     return content_digest(facts, *pair.columns, *pair.given, pair.group, pair.time)
 
 

@@ -4,15 +4,15 @@ import numpy as np
 import pytest
 from scipy.special import expit, ndtr
 
-from whichway.data.pair import make_pair
-from whichway.engines.contract import Fit, Run
+from whichway.base.pair import make_pair
 from whichway.methods.auto import method
 from whichway.methods.auto.calibration import shipped_scale
 from whichway.methods.auto.combination import combine
 from whichway.methods.auto.method import AUTO
-from whichway.methods.gplvm import GPLVM
+from whichway.methods.gplvm.method import GPLVM
 from whichway.methods.instant.comparison import tempered
 from whichway.methods.instant.method import INSTANT
+from whichway.methods.terms import Fit, Run
 from whichway.run.evaluator import Evaluator, analyse
 
 RNG = np.random.default_rng(0)

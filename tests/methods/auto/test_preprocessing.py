@@ -2,13 +2,13 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from whichway.data.outliers import outliers
-from whichway.data.pair import make_pair
-from whichway.data.skew import fit_logarithm, l_skewness
-from whichway.data.ties import spread, spread_together
-from whichway.datasets.simulate import stress
+from whichway.base.outliers import outliers
+from whichway.base.pair import make_pair
+from whichway.base.skew import fit_logarithm, l_skewness
+from whichway.base.ties import spread, spread_together
 from whichway.methods.auto.point_masses import find_point_masses
 from whichway.methods.auto.preprocessing import preprocess
+from whichway.replication.datasets.simulate import stress
 
 CORRUPTED = stress.generate(4, 200, seed=5)
 

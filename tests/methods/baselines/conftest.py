@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from whichway.data.pair import make_pair
-from whichway.engines.contract import Run
+from whichway.base.pair import make_pair
 from whichway.methods.registry import get_method
+from whichway.methods.terms import Run
 from whichway.run.evaluator import analyse
 
 

@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 from scipy.stats import differential_entropy
 
-from whichway.data.column import standardise
-from whichway.data.pair import make_pair
-from whichway.errors import FitError
+from whichway.base.column import standardise
+from whichway.base.errors import FitError
+from whichway.base.pair import make_pair
 from whichway.methods.baselines.hsic import hsic
 from whichway.methods.baselines.third_party import cdt_module, contained
 

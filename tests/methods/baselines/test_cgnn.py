@@ -4,7 +4,7 @@ from importlib import import_module
 import numpy as np
 import pytest
 
-from whichway.data.pair import make_pair
+from whichway.base.pair import make_pair
 from whichway.methods.baselines.third_party import cdt_module
 
 torch = pytest.importorskip("torch")

@@ -5,7 +5,7 @@ import pytest
 from scipy.optimize import approx_fprime
 from scipy.stats import gamma, multivariate_normal, norm
 
-from whichway.data.column import standardise
+from whichway.base.column import standardise
 from whichway.methods.baselines import gpi
 from whichway.methods.baselines.mixture_code import code_length, fit_mixture
 

@@ -5,8 +5,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from whichway.datasets.formats import read_benchmark
 from whichway.methods.baselines import grci
+from whichway.replication.datasets.formats import read_benchmark
 
 MIRROR = Path(os.environ.get("WHICHWAY_DATA_MIRROR", "no mirror"))
 STORED = MIRROR / "published/loci-baselines-sim.tab"

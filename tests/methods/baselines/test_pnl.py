@@ -3,7 +3,7 @@ import pytest
 from scipy.optimize import approx_fprime
 from scipy.stats import norm
 
-from whichway.data.column import standardise
+from whichway.base.column import standardise
 from whichway.methods.baselines import pnl
 from whichway.methods.baselines.hsic import hsic
 

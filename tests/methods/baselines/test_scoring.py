@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 
-from whichway.errors import FitError, InputError
+from whichway.base.errors import FitError, InputError
 from whichway.methods.registry import get_method
 
 NAMES = ("lingam", "anm", "pnl", "igci", "reci", "sloppy", "cgnn", "gpi", "cdci", "cds", "grci")

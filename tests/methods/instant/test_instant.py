@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 from scipy.special import expit, ndtr
 
-from whichway.data.column import Column
-from whichway.data.pair import make_pair
-from whichway.engines.contract import Run
+from whichway.base.column import Column
+from whichway.base.pair import make_pair
 from whichway.methods.instant.method import INSTANT
 from whichway.methods.instant.verdict import decide
+from whichway.methods.terms import Run
 from whichway.run.evaluator import analyse
 
 X, NOISE = np.random.default_rng(0).normal(size=(2, 400))

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from whichway.engines.independence import independence_p_value
 from whichway.methods.instant import diagnostics, shapes
 from whichway.methods.instant.smoother import location_scale
 from whichway.methods.instant.statistics import both_directions
+from whichway.stats.independence import independence_p_value
 
 
 def normals(rows, seed=0):

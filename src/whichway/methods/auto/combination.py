@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import replace
 
-from whichway.data.pair import Pair
+from whichway.base.pair import Pair
 from whichway.methods.auto.calibration import shipped_scale
 from whichway.methods.contract import Evidence
 from whichway.methods.instant.comparison import tempered

@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from whichway.engines.gplvm.settings import Settings
 from whichway.methods.auto.combination import combine
 from whichway.methods.auto.preprocessing import preprocess
 from whichway.methods.contract import Component, Ensemble
-from whichway.methods.gplvm import GPLVM
+from whichway.methods.gplvm.method import GPLVM
+from whichway.methods.gplvm.settings import Settings
 from whichway.methods.instant.method import INSTANT
 
 _PREPROCESSING_VERSION = 3

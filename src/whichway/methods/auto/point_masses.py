@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from whichway.data.column import Array
-from whichway.data.ties import intervals
+from whichway.base.column import Array
+from whichway.base.ties import intervals
 
 _MASS_SHARE, _MASS_ROWS = 0.02, 5  # a smaller point mass is too small for the GPLVM to resolve
 _MASS_CROWDING = 5.0  # neighbouring levels of a rounded, smooth density seldom differ by more

@@ -9,11 +9,11 @@ from typing import cast
 
 import numpy as np
 
-from whichway.data.column import Array, Column
-from whichway.data.outliers import centre_and_unit, unitless, without_outliers
-from whichway.data.pair import Pair
-from whichway.data.skew import Logarithm, fit_logarithm
-from whichway.data.ties import spread_together
+from whichway.base.column import Array, Column
+from whichway.base.outliers import centre_and_unit, unitless, without_outliers
+from whichway.base.pair import Pair
+from whichway.base.skew import Logarithm, fit_logarithm
+from whichway.base.ties import spread_together
 from whichway.methods.auto.point_masses import PointMass, find_point_masses
 
 

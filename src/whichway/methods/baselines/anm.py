@@ -5,8 +5,8 @@ A direction's cost is the HSIC between the cause and the residual of a Gaussian-
 
 import numpy as np
 
-from whichway.data.pair import Array, Pair
-from whichway.errors import FitError
+from whichway.base.errors import FitError
+from whichway.base.pair import Array, Pair
 from whichway.methods.baselines.scoring import both_ways, evidence
 from whichway.methods.baselines.third_party import CDT_MODULES, cdt_module
 from whichway.methods.contract import Evidence, NoSettings, Run, Scorer

@@ -14,8 +14,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from whichway.data.pair import Array, Pair
-from whichway.errors import FitError
+from whichway.base.errors import FitError
+from whichway.base.pair import Array, Pair
 from whichway.methods.baselines.scoring import both_ways, evidence, require_choice
 from whichway.methods.contract import Evidence, Run, Scorer
 

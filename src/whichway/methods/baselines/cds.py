@@ -6,8 +6,8 @@ standard deviation of the bins' histograms about their mean.
 
 import numpy as np
 
-from whichway.data.pair import Pair
-from whichway.errors import FitError
+from whichway.base.errors import FitError
+from whichway.base.pair import Pair
 from whichway.methods.baselines.scoring import both_ways, evidence
 from whichway.methods.baselines.third_party import CDT_MODULES, cdt_module
 from whichway.methods.contract import Evidence, NoSettings, Run, Scorer

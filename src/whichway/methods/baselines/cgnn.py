@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from whichway.data.pair import Array, Pair
+from whichway.base.pair import Array, Pair
 from whichway.methods.baselines.scoring import both_ways, evidence, require_positive
 from whichway.methods.baselines.third_party import CDT_MODULES, cdt_module, load_torch_optimisers
 from whichway.methods.contract import Evidence, Run, Scorer

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from whichway.data.pair import Pair
+from whichway.base.pair import Pair
 from whichway.methods.baselines.scoring import evidence
 from whichway.methods.contract import Evidence, NoSettings, Run, Scorer
 

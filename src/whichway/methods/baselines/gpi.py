@@ -15,7 +15,7 @@ from functools import partial
 
 import numpy as np
 
-from whichway.data.pair import Array, Pair
+from whichway.base.pair import Array, Pair
 from whichway.methods.baselines.mixture_code import code_length
 from whichway.methods.baselines.scoring import both_ways, evidence, require_positive
 from whichway.methods.contract import Evidence, Run, Scorer

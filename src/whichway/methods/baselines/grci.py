@@ -6,7 +6,7 @@ mutual information between the cause and the noise.
 
 import numpy as np
 
-from whichway.data.pair import Array, Pair
+from whichway.base.pair import Array, Pair
 from whichway.methods.baselines.scoring import both_ways, evidence
 from whichway.methods.contract import Evidence, NoSettings, Run, Scorer
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from whichway.data.column import Array
+from whichway.base.column import Array
 
 
 def hsic(first: Array, second: Array) -> float:

@@ -7,7 +7,7 @@ which has the highest entropy. So the column of higher entropy is the cause.
 
 from dataclasses import dataclass
 
-from whichway.data.pair import Pair
+from whichway.base.pair import Pair
 from whichway.methods.baselines.scoring import evidence, require_choice
 from whichway.methods.baselines.third_party import CDT_MODULES, cdt_module
 from whichway.methods.contract import Evidence, Run, Scorer

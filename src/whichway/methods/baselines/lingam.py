@@ -8,7 +8,7 @@ per row of Hyvärinen and Smith (2013), and that ratio is our score:
 where ρ is the correlation and H approximates the entropy of a standardised variable.
 """
 
-from whichway.data.pair import Pair
+from whichway.base.pair import Pair
 from whichway.methods.baselines.scoring import both_ways, evidence
 from whichway.methods.baselines.third_party import contained
 from whichway.methods.contract import Evidence, NoSettings, Run, Scorer

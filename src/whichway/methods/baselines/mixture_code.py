@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from whichway.data.column import Array
+from whichway.base.column import Array
 
 _MAX_COMPONENTS = 10  # a few hundred rows seldom pay for more
 _ITERATIONS = 200

@@ -15,7 +15,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from whichway.data.pair import Array, Pair
+from whichway.base.pair import Array, Pair
 from whichway.methods.baselines.hsic import hsic
 from whichway.methods.baselines.scoring import both_ways, evidence
 from whichway.methods.baselines.splines import spline_basis

@@ -4,7 +4,7 @@ With both columns scaled to [0, 1], a direction's cost is the mean squared error
 least-squares fit effect = a·cause³ + b.
 """
 
-from whichway.data.pair import Pair
+from whichway.base.pair import Pair
 from whichway.methods.baselines.scoring import both_ways, evidence
 from whichway.methods.baselines.third_party import CDT_MODULES, cdt_module
 from whichway.methods.contract import Evidence, NoSettings, Run, Scorer

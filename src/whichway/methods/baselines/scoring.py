@@ -3,8 +3,8 @@
 from collections.abc import Callable, Collection, Mapping
 from typing import TypeVar
 
-from whichway.data.pair import Array, Pair
-from whichway.errors import InputError, unknown_name
+from whichway.base.errors import InputError, unknown_name
+from whichway.base.pair import Array, Pair
 from whichway.methods.contract import Evidence
 
 Cost = TypeVar("Cost")

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from whichway.data.pair import Array, Pair
+from whichway.base.pair import Array, Pair
 from whichway.methods.baselines.scoring import both_ways, evidence, require_choice
 from whichway.methods.baselines.splines import spline_basis
 from whichway.methods.contract import Evidence, Run, Scorer

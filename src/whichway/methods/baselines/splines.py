@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from whichway.data.column import Array
+from whichway.base.column import Array
 
 if TYPE_CHECKING:
     from scipy.interpolate import BSpline

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from whichway.data.column import Array
-from whichway.data.order import lead
+from whichway.base.column import Array
+from whichway.base.row_order import lead
 from whichway.methods.instant.statistics import both_directions
 from whichway.methods.instant.weights import Outputs, shipped
 

@@ -5,9 +5,9 @@ import math
 import numpy as np
 from scipy.special import ndtr
 
-from whichway.data.column import Array
-from whichway.engines.independence import independence_p_value
+from whichway.base.column import Array
 from whichway.methods.instant import shapes
+from whichway.stats.independence import independence_p_value
 
 # Six tests look for a departure from a line with normal noise, each at this level: 3% in all.
 _GAUSSIAN_LEVEL = 0.005

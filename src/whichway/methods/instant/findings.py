@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from whichway.data.column import Array, Column, standardise
-from whichway.data.pair import Pair
-from whichway.engines.additive.regression import fit_additive
-from whichway.engines.independence import independence_p_value
-from whichway.engines.panel import Groups
+from whichway.base.column import Array, Column, standardise
+from whichway.base.pair import Pair
 from whichway.methods.instant.comparison import compare
 from whichway.methods.instant.diagnostics import is_two_valued, looks_linear_gaussian
+from whichway.stats.additive.regression import fit_additive
+from whichway.stats.independence import independence_p_value
+from whichway.stats.panel import Groups
 
 # Chosen on generated panels. A skewed scale alone can give a lead of about this many nats.
 _WITHIN_WEIGHT, _WITHIN_SCALE = 0.5, 30.0

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from whichway.data.column import Array
+from whichway.base.column import Array
 from whichway.methods.instant import shapes
 from whichway.methods.instant.shapes import at_quantiles, pick, scaled, side_by_side
 

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from whichway.data.outliers import without_outliers
-from whichway.data.pair import Pair
+from whichway.base.outliers import without_outliers
+from whichway.base.pair import Pair
 from whichway.methods.contract import Evidence, NoSettings, Run, Scorer
 from whichway.methods.instant.verdict import INDEPENDENCE_LEVEL, decide
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.polynomial.legendre import legvander
 from numpy.typing import NDArray
 
-from whichway.data.column import Array
+from whichway.base.column import Array
 
 DEGREE = 6  # of the polynomials of the ranks: enough for a curve with several turns
 TINY = 1e-9  # keeps the logarithm of a noiseless or a tied sample finite

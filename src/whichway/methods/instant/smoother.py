@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from whichway.data.column import Array
+from whichway.base.column import Array
 from whichway.methods.instant.shapes import TINY, mean_square
 
 _WAVES, _SPREAD_WAVES = 12, 6

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from whichway.data.column import Array
+from whichway.base.column import Array
 from whichway.methods.instant import shapes
 from whichway.methods.instant.margin import LINEAR, LOG, NORMAL, Margins, margins_of
 from whichway.methods.instant.shapes import (

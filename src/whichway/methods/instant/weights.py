@@ -13,7 +13,7 @@ from typing import IO, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from whichway.data.column import Array
+from whichway.base.column import Array
 
 FORMAT = 2  # of weights.npz
 FOLDS = 8

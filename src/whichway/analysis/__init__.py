@@ -1,0 +1,1 @@
+"""A person's own table: read it, describe it, and answer a question about it."""

@@ -1,0 +1,1 @@
+"""What each column of a table is, and how its rows belong together."""

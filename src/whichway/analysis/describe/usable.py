@@ -1,0 +1,74 @@
+"""Which columns can be nodes of a graph, and why the others cannot."""
+
+from collections.abc import Collection, Sequence
+
+import numpy as np
+
+from whichway.analysis.describe.name_hints import IDENTIFIER, only_names_a_unit
+from whichway.base.column import Column, standardise
+from whichway.base.errors import InputError
+from whichway.base.pair import MAX_LEVELS, MIN_ROWS, ROWS_PER_LEVEL
+
+CONSTANT = "it is constant"
+ROW_NUMBERS = "it only numbers the rows"
+_DENSE = 0.5  # of the numbers in their range; some rows may have been deleted
+
+
+def unusable(columns: Sequence[Column], named: Collection[str] = ()) -> dict[str, str]:
+    """Return the reason for each column that a graph leaves out.
+
+    A column that the user `named` is kept even if it looks like an identifier or a copy.
+    """
+    reasons: dict[str, str] = {}
+    seen: dict[bytes, str] = {}
+    # Of two copies, labels and then the shorter name are kept, whatever the order of the columns.
+    for column in sorted(
+        columns, key=lambda c: (c.name not in named, c.kind != "nominal", len(c.name), c.name)
+    ):
+        if problem := fault(column):
+            reasons[column.name] = problem
+        elif column.name not in named and is_identifier(column):
+            reasons[column.name] = ROW_NUMBERS
+        else:
+            partition, order = _patterns(column)
+            own = partition if column.kind == "nominal" else order
+            twin = seen.get(partition) or seen.setdefault(own, column.name)
+            if twin != column.name and column.name not in named:
+                reasons[column.name] = f"it repeats {twin!r}, perhaps on another scale"
+    return reasons
+
+
+def fault(column: Column) -> str:
+    """Why no graph can use the column, or nothing."""
+    present = column.take(~np.isnan(column.values))
+    if (rows := len(present.values)) < MIN_ROWS:
+        return f"it has {rows} values, and at least {MIN_ROWS} are needed"
+    try:
+        present.require_variation("its rows")
+    except InputError:
+        return CONSTANT
+    most = min(MAX_LEVELS, rows // ROWS_PER_LEVEL)
+    if column.kind == "nominal" and (levels := len(np.unique(present.values))) > most:
+        return f"it has {levels:,} different labels, and at most {most} can be categories"
+    return ""
+
+
+def is_identifier(column: Column) -> bool:
+    """Whether distinct whole numbers count from 0 or 1, or are named like `id` or `patient no`."""
+    values = np.sort(column.values[~np.isnan(column.values)])
+    steps = np.diff(values)
+    if column.kind != "continuous" or not len(steps) or (values % 1).any() or not steps.all():
+        return False
+    # An amount such as a price index is named so too, but leaves most numbers in its range unused.
+    named = only_names_a_unit(column.name) and len(values) > _DENSE * np.ptp(values)
+    counts_rows = values[0] in (0, 1) and values[-1] - values[0] < len(column.values)
+    filled = len(values) > _DENSE * len(column.values)
+    return bool(filled and (IDENTIFIER.search(column.name) or named or counts_rows))
+
+
+def _patterns(column: Column) -> tuple[bytes, bytes]:
+    """Return what any recoding of the column keeps, and what a rising or falling one does."""
+    present = ~np.isnan(column.values)
+    _, first, ranks = np.unique(standardise(column.values[present]), True, True)
+    order = min(ranks.tobytes(), (ranks.max() - ranks).tobytes())
+    return present.tobytes() + first[ranks].tobytes(), b"order" + present.tobytes() + order

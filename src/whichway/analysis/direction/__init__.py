@@ -1,0 +1,1 @@
+"""`direction` and `screen`: which of two columns causes the other."""

@@ -1,0 +1,79 @@
+"""`whichway direction`, `screen` and `methods`."""
+
+import json
+import threading
+from argparse import Namespace
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from textwrap import fill
+from typing import TYPE_CHECKING
+
+from whichway.analysis.describe.choices import columns_named
+from whichway.analysis.direction.judge import judge, question_in
+from whichway.analysis.inputs import checked_method, checked_run
+from whichway.analysis.options import from_flags, read_file
+from whichway.analysis.outputs import TABLE_SUFFIXES, check_output, writing
+from whichway.methods.registry import NAMES, get_method
+
+if TYPE_CHECKING:
+    pass
+
+# A shorter read is mostly imports, which a second thread cannot overlap. And a small file's error
+# should not wait for a compiler.
+_LONG_READ_SECONDS = 1.0
+
+
+def direction(arguments: Namespace) -> Iterator[str]:
+    method, run = checked_method(arguments.method), checked_run(arguments.seed)
+    warm_up = threading.Timer(_LONG_READ_SECONDS, _quietly, [method.lead.warm_up])
+    warm_up.start()
+    try:
+        table = read_file(arguments)
+    finally:
+        warm_up.cancel()
+    choices, given = from_flags(table, arguments), columns_named(table, arguments.given)
+    judged = table.choose(arguments.x, arguments.y, besides=[*given, *choices.columns])
+    unnamed = None in (arguments.x, arguments.y)
+    question = question_in(table, [*judged, *given], choices, method, chosen=unnamed)
+    result = judge(question, method, run, arguments.resamples, table.place)
+    yield json.dumps(result.to_dict(), indent=2) if arguments.json else str(result)
+    if arguments.plot is not None:
+        from whichway.base.user_figure import save
+
+        with writing(arguments.plot):
+            save(result.plot(), arguments.plot)
+
+
+def screen(arguments: Namespace) -> Iterator[str]:
+    from whichway.analysis.direction.screen import save_heat_map, screen_table
+    from whichway.analysis.direction.show import ranking
+
+    method, run = checked_method(arguments.method), checked_run(arguments.seed)
+    if arguments.out is not None:
+        check_output(arguments.out, TABLE_SUFFIXES, arguments.file)
+    chosen = {name: getattr(arguments, name) for name in ("target", "columns", "given")}
+    table = read_file(arguments)
+    ranked = screen_table(table, method, run, from_flags(table, arguments), **chosen)
+    yield ranking.as_text(ranked)
+    if arguments.out is not None:
+        with writing(arguments.out):
+            ranking.write(ranked, arguments.out)
+    if arguments.plot is not None:
+        save_heat_map(ranked, method, arguments.plot)
+
+
+def methods(arguments: Namespace) -> Iterator[str]:
+    width = max(map(len, NAMES)) + 2
+    indent = " " * (width + 15)
+    yield f"{'method':<{width}}{'status':<15}assumes"
+    for method in map(get_method, NAMES):
+        status = "installed" if method.installed else "not installed"
+        start = f"{method.name:<{width}}{status:<15}"
+        yield fill(method.assumes, 100, initial_indent=start, subsequent_indent=indent)
+        if not method.installed:
+            yield f"{indent}To install it, run in a clone of whichway: {method.install_command}"
+
+
+def _quietly(work: Callable[[], None]) -> None:
+    with suppress(Exception):  # the fit meets the same error, and reports it
+        work()

@@ -1,0 +1,85 @@
+"""One pair of a sample, and all that its answer says besides a method's evidence."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from whichway.analysis.direction.context import in_context
+from whichway.analysis.direction.covariate_checks import check_covariates
+from whichway.analysis.direction.third_column import ThirdColumns, note_on_third_column
+from whichway.analysis.rows.sample import Sample
+from whichway.base.column import Column
+from whichway.base.notes import Note, important_first
+from whichway.base.outliers import OUTLIERS, outliers
+from whichway.base.pair import MIN_ROWS, Pair
+from whichway.methods.contract import Evidence
+
+_ROUTINE = ("Ties in ", "Column ")  # how preprocessing starts its notes, which are stored as text
+_NAMED_ROWS = 10
+
+
+class Question(NamedTuple):
+    sample: Sample
+    x: str
+    y: str
+    given: Sequence[str] = ()
+    suspects: Sequence[Column] = ()  # other columns of the table that may explain the link
+
+    @classmethod
+    def about(
+        cls, sample: Sample, x: str, y: str, given: Sequence[str], thirds: ThirdColumns
+    ) -> "Question":
+        adjusted = bool(given or sample.group or sample.past)
+        suspects = thirds.suspects(x, y, given, adjusted=adjusted)
+        return cls(sample.only({x, y, *given}), x, y, given, suspects)
+
+    def pair(self) -> Pair:
+        pair = self.sample.pair(self.x, self.y, self.given)
+        if len(pair) >= MIN_ROWS:
+            check_covariates(pair)
+        return pair
+
+    def answer(self, pair: Pair, evidence: Evidence) -> Evidence:
+        """Return the method's evidence in the light of the rows and the other columns."""
+        notes = [
+            Note("coding", note, routine=True)
+            if note.startswith(_ROUTINE) and note not in pair.notes
+            else note
+            for note in evidence.notes
+        ]
+        evidence = in_context(pair, replace(evidence, notes=(*notes,)))
+        if evidence.verdict == "independent":
+            return evidence
+        return replace(
+            evidence, notes=(*note_on_third_column(pair, self.suspects), *evidence.notes)
+        )
+
+
+def too_few_groups(pair: Pair) -> Evidence | None:
+    """Return the answer for a pair of too few groups' means, which no method can judge."""
+    if len(pair) >= MIN_ROWS:
+        return None
+    note = f"A direction needs {MIN_ROWS} groups, and there are only {len(pair)}."
+    return Evidence(0.0, notes=(*pair.notes, note), verdict="undecided")
+
+
+def outlying_places(used: Pair, evidence: Evidence) -> list[int]:
+    """Return the places in the table of the rows that the method has dropped as outliers."""
+    if used.places is None or not any(note.startswith(OUTLIERS) for note in evidence.notes):
+        return []
+    return np.sort(used.places[outliers(used.values[0]) | outliers(used.values[1])]).tolist()
+
+
+def in_order(
+    notes: Sequence[str], outlying: Sequence[int], place: Callable[[int], str]
+) -> list[str]:
+    """Return the notes with the routine ones last, and with the outliers' lines named."""
+    ordered = important_first(notes)
+    if outlying:
+        lines = ", ".join(map(place, outlying[:_NAMED_ROWS]))
+        more = f" and {len(outlying) - _NAMED_ROWS:,} more" * (len(outlying) > _NAMED_ROWS)
+        last = max(at for at, note in enumerate(ordered) if note.startswith(OUTLIERS))
+        ordered[last] += f" See {lines}{more}."
+    return ordered

@@ -1,0 +1,1 @@
+"""A direction or a screen for a person: as text, and as a picture."""

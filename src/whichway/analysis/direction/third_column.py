@@ -1,0 +1,113 @@
+"""Name another column of the table that makes x and y independent.
+
+It changes no verdict: among real pairs, such a column is a step between them as often as it is a
+common cause.
+"""
+
+import re
+from ast import literal_eval
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+
+from whichway.analysis.describe.usable import is_identifier
+from whichway.base.column import Array, Column
+from whichway.base.pair import MAX_LEVELS, MAX_ROWS, MIN_ROWS, ROWS_PER_LEVEL, Pair
+from whichway.base.ties import ranks
+from whichway.stats.independence import independence_p_value
+
+EXPLAINS = "explains the link"  # in a note
+_SCREENED_ROWS = 2000  # enough to rank the columns; the test then takes more
+_BINS = 16  # of a numeric column, which leave under 2% of a normal one's variance
+_NEAR_COPY = 0.95  # of the variance of x's or y's ranks; with more, nothing is left to be related
+_LEFT = 0.4  # of the squared dependence; a column that leaves more is not worth the test
+_SUSPECTS = 2
+_RELATED, _UNRELATED = 0.001, 0.05  # far apart, so that no weak link is explained by chance
+_PRESENT = 0.7  # of the pair's rows, which the third column must have
+
+
+class ThirdColumns:
+    """Ranks a table's columns by what is left of a dependence within their bins."""
+
+    def __init__(self, columns: Sequence[Column], places: np.ndarray) -> None:
+        """The `columns` have all of the table's rows, of which those in `places` are used."""
+        self._rows = np.sort(places)[:: len(places) // _SCREENED_ROWS + 1]
+        self._columns = {column.name: column for column in columns}
+        binned = [(c, bins) for c in columns if (bins := self._bins(c)) is not None]
+        self._thirds = [column for column, _ in binned]
+        counts = [bins.max() + 1 for _, bins in binned]
+        self._starts = np.cumsum([0, *counts[:-1]])
+        self._cells = np.array([b + at for (_, b), at in zip(binned, self._starts, strict=False)])
+        self._sizes = np.bincount(self._cells.astype(int).ravel())
+        self._profile = cache(self._profile_of)
+
+    def suspects(self, x: str, y: str, given: Sequence[str], *, adjusted: bool) -> list[Column]:
+        """Return the likeliest columns. If the pair is `adjusted`, the ranking is only rough."""
+        if not self._thirds:
+            return []
+        (a, a_means), (b, b_means) = self._profile(x), self._profile(y)
+        whole = a @ b.T
+        left = whole[..., None] - np.add.reduceat(a_means[:, None] * b_means, self._starts, axis=2)
+        shares = (left**2).sum(axis=(0, 1)) / ((whole**2).sum() + 1e-300)
+        copied = [np.add.reduceat(means[0] ** 2, self._starts) for means in (a_means, b_means)]
+        shares[np.maximum(*copied) > _NEAR_COPY] = np.inf
+        ranked = sorted(
+            (share, column.name)
+            for share, column in zip(shares.round(9), self._thirds, strict=True)
+            if share < (0.9 if adjusted else _LEFT) and column.name not in (x, y, *given)
+        )
+        return [self._columns[name] for _, name in ranked[:_SUSPECTS]]
+
+    def _bins(self, column: Column) -> np.ndarray | None:
+        values = column.values[self._rows]
+        seen = ~np.isnan(values)
+        if not seen.any() or seen.mean() < _PRESENT or is_identifier(column):
+            return None
+        if column.kind != "nominal":
+            values = np.where(seen, np.floor(_BINS * ranks(values)), np.nan)
+        bins = np.unique(values, return_inverse=True)[1]
+        most = max(min(MAX_LEVELS, len(bins) // ROWS_PER_LEVEL), _BINS * (column.kind != "nominal"))
+        return bins if 0 < bins.max() <= most else None
+
+    def _profile_of(self, name: str) -> tuple[Array, Array]:
+        """Return a trend and a bend of unit length, and their projections on each bin."""
+        values = self._columns[name].values[self._rows]
+        seen, features = ~np.isnan(values), np.zeros((2, len(values)))
+        centred = ranks(values[seen]) - 0.5
+        features[:, seen] = centred, centred**2 - np.sum(centred**2) / max(len(centred), 1)
+        features /= np.linalg.norm(features, axis=1, keepdims=True) + 1e-9
+        sums = [np.bincount(self._cells.ravel(), np.tile(f, len(self._cells))) for f in features]
+        return features, sums / np.sqrt(self._sizes)
+
+
+def explaining_column(notes: str) -> str:
+    """Return the name in the note on a third column, if a pair's notes start with one."""
+    found = re.match(rf"""Column ('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*") {EXPLAINS}""", notes)
+    return literal_eval(found[1]) if found else ""
+
+
+def note_on_third_column(pair: Pair, suspects: Sequence[Column]) -> list[str]:
+    """Return a note on the first suspect that leaves x and y independent, if one does."""
+    if pair.places is None:
+        return []
+    for suspect in suspects:
+        third = suspect.take(pair.places)
+        rows = replace(pair, given=(*pair.given, third)).take(~np.isnan(third.values))
+        if len(rows) < max(2 * MIN_ROWS, _PRESENT * len(pair)):
+            continue
+        rows = rows.take(np.arange(0, len(rows), len(rows) // MAX_ROWS + 1))
+        if any(np.ptp(column.values) == 0 for column in (*rows.columns, rows.given[-1])):
+            continue
+        if (
+            independence_p_value(rows.x, rows.y, rows.given, rows.group) > _UNRELATED
+            and independence_p_value(rows.x, rows.y, rows.given[:-1], rows.group) < _RELATED
+        ):
+            x, y = pair.names
+            return [
+                f"Column {third.name!r} {EXPLAINS}: {x!r} and {y!r} are independent once it "
+                "is held fixed. It is either a common cause or a step between them. If it is a "
+                "common cause, name it with --given."
+            ]
+    return []

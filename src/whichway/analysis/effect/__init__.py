@@ -1,0 +1,1 @@
+"""`effect`: how much y changes with x, and how far to trust that."""

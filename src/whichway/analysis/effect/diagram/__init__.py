@@ -1,0 +1,1 @@
+"""A causal diagram from the user, and what it says to adjust for."""

@@ -1,0 +1,1 @@
+"""`graph`: the direct causes in a whole table."""

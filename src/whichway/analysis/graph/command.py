@@ -1,0 +1,66 @@
+"""`whichway graph`."""
+
+import json
+from argparse import Namespace
+from collections.abc import Iterator
+from pathlib import Path
+
+from whichway.analysis.describe.choices import columns_named
+from whichway.analysis.graph.find import graph_of
+from whichway.analysis.graph.result import Graph
+from whichway.analysis.graph.show.formats import as_dot, as_gml
+from whichway.analysis.graph.stated import state
+from whichway.analysis.options import from_flags, read_file
+from whichway.analysis.outputs import check_output, writing
+from whichway.analysis.read.table import Table
+from whichway.base.atomic import write_text
+from whichway.base.errors import InputError
+from whichway.base.printed_table import PrintedTable
+
+SUFFIXES = (".csv", ".json", ".dot", ".gml")
+
+
+def graph(arguments: Namespace) -> Iterator[str]:
+    if arguments.out is not None:
+        check_output(arguments.out, SUFFIXES, arguments.file)
+    found = _found(read_file(arguments), arguments)
+    yield _as_json(found) if arguments.json else str(found)
+    if arguments.out is not None:
+        with writing(arguments.out):
+            write_text(arguments.out, _formatted(found, Path(arguments.out).suffix.lower()))
+    if arguments.plot is not None:
+        from whichway.base.user_figure import save
+
+        with writing(arguments.plot):
+            save(found.plot(), arguments.plot)
+
+
+def _found(table: Table, arguments: Namespace) -> Graph:
+    kept = columns_named(table, arguments.columns)
+
+    def name(word: str) -> str:
+        if (column := table.find(word)) not in (kept or table.columns):
+            raise InputError(f"column {column.name!r} is not among the --columns")
+        return column.name
+
+    known = {"tiers": arguments.tier, "forbid": arguments.forbid, "require": arguments.require}
+    return graph_of(
+        table,
+        from_flags(table, arguments),
+        state(table, **known, naming=name),
+        resamples=arguments.resamples,
+        seed=arguments.seed,
+        columns=kept,
+    )
+
+
+def _formatted(found: Graph, suffix: str) -> str:
+    if suffix == ".csv":
+        return PrintedTable("", found.edges).to_csv()
+    if suffix == ".json":
+        return _as_json(found) + "\n"
+    return (as_dot if suffix == ".dot" else as_gml)(found.to_networkx())
+
+
+def _as_json(found: Graph) -> str:
+    return json.dumps(found.to_dict(), indent=2)

@@ -1,0 +1,34 @@
+"""The flags of `whichway graph`."""
+
+from typing import Any
+
+from whichway.analysis.flags import COLUMNS, file_command
+
+_GRAPH = """\
+the file:
+  As for `whichway direction`, with at most 100 columns. They may hold numbers, ratings,
+  yes or no, or categories, and may have missing cells.
+
+the result:
+  An edge is shown as a -> b, or as a -- b if the data do not tell its direction.
+  A hidden common cause can put an edge where there is none.
+
+example, in which ... stands for all the other columns:
+  whichway graph data.csv --tier age sex --tier ... --tier outcome --plot graph.pdf"""
+
+
+def add_graph(commands: Any) -> None:
+    parser = file_command(
+        commands, "graph", "Find the direct causes among all the columns.", _GRAPH
+    )
+    parser.add_argument("--columns", **COLUMNS, action="extend", help="use only these")
+    about = "columns that no later tier causes; repeat it, earliest first"
+    parser.add_argument("--tier", **COLUMNS, action="append", help=about)
+    edge = {"metavar": ("A", "B"), "nargs": 2, "action": "append"}
+    parser.add_argument("--forbid", **edge, help="rule out the edge A -> B")
+    parser.add_argument("--require", **edge, help="include the edge A -> B")
+    about = "search N random halves of the rows, for each edge's support"
+    parser.add_argument("--resamples", metavar="N", type=int, default=0, help=about)
+    parser.add_argument("--out", metavar="PATH", help="write it as .csv, .json, .dot or .gml")
+    parser.add_argument("--plot", metavar="PATH", help="draw it as .png, .pdf or .svg")
+    parser.add_argument("--json", action="store_true", help="print the result as JSON")

@@ -1,0 +1,112 @@
+"""What `whichway.graph` returns."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import networkx as nx
+import pandas as pd
+
+from whichway.analysis.graph.show.text import edge_table
+from whichway.base.pickling import public
+from whichway.base.printed_table import PrintedTable
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_LATER_FIELDS = {"probability": float("nan"), "size": float("nan"), "lag": 0, "doubt": ""}
+
+
+@public
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Graph:
+    """The direct causes in a table. Printing it explains it.
+
+    Attributes:
+        edges: A row for each edge, strongest first. Where `directed` is False, the data do not
+            tell `cause` from `effect`. `score` is the log evidence for the edge in nats, and
+            `support` is NaN without `resamples`. `probability` is that of cause -> effect against
+            the reverse. `size` is the change in the effect, in its own units, for a standard
+            deviation of the cause; labels without an order have none. `lag` is the steps by which
+            the cause comes first. `doubt` says why the edge is in doubt, and is empty for most.
+        notes: Sentences on what was done to the data, and on what the graph assumes.
+    """
+
+    edges: pd.DataFrame
+    notes: list[str]
+    _columns: tuple[str, ...]
+    _rows: int
+    _seed: int
+    _resamples: int
+    _version: str
+    _tiers: tuple[tuple[str, ...], ...] = ()
+    _required: tuple[tuple[str, str], ...] = ()
+    _lags: int = 0
+    _turning: tuple[tuple[str, str, int], ...] = ()  # edges whose effect both rises and falls
+
+    @staticmethod
+    def _migrated(stored: dict[str, Any]) -> dict[str, Any]:
+        """A pickle may be from before the edges had their later fields."""
+        edges = stored["edges"]
+        lacking = {name: none for name, none in _LATER_FIELDS.items() if name not in edges}
+        return stored | {"edges": edges.assign(**lacking)}
+
+    def to_networkx(self) -> nx.DiGraph:
+        """An acyclic graph with a node for each column used, and the edges' other fields.
+
+        An open edge takes the direction of the best order, and carries `directed=False`. With
+        lags, a delayed cause is a node of its own, such as "rain (lag 1)", and every node has the
+        attributes `column` and `lag`.
+        """
+        graph = nx.DiGraph()
+        for name in self._columns:
+            graph.add_node(name, **({"column": name, "lag": 0} if self._lags else {}))
+        for cause, effect, fields in self._edge_fields():
+            node = cause
+            if fields["lag"]:
+                node = f"{cause} (lag {fields['lag']})"
+                while node in self._columns:  # the table may have such a column of its own
+                    node += "'"
+                graph.add_node(node, column=cause, lag=fields["lag"])
+            graph.add_edge(node, effect, **fields)
+        return graph
+
+    def to_dict(self) -> dict[str, Any]:
+        """The edges, the notes and what they were made from, as `--json` prints them."""
+        edges = self.edges.astype(object).where(self.edges.notna(), None).to_dict("records")
+        return {
+            "columns": list(self._columns),
+            "edges": edges,
+            "notes": list(self.notes),
+            "rows": self._rows,
+            "seed": self._seed,
+            "resamples": self._resamples,
+            "version": self._version,
+        }
+
+    def plot(self) -> Figure:
+        """The figure of `--plot`, in layers. A notebook shows it, and `savefig` writes it."""
+        from whichway.analysis.graph.show.picture import draw
+
+        graph = nx.empty_graph(self._columns, nx.MultiDiGraph)
+        for cause, effect, fields in self._edge_fields():
+            required = (cause, effect) in self._required and not fields["lag"]
+            turns = (cause, effect, fields["lag"]) in self._turning
+            graph.add_edge(cause, effect, **fields, required=required, turns=turns)
+        return draw(graph, self._tiers)
+
+    def __repr__(self) -> str:
+        return self._table().to_text()
+
+    def _repr_html_(self) -> str:
+        return self._table().to_html()
+
+    def _edge_fields(self) -> Iterator[tuple[str, str, dict[str, Any]]]:
+        for edge in self.to_dict()["edges"]:
+            cause, effect = edge.pop("cause"), edge.pop("effect")
+            yield cause, effect, {key: cell for key, cell in edge.items() if cell is not None}
+
+    def _table(self) -> PrintedTable:
+        return edge_table(self.edges, self._columns, self._rows, self.notes, self._turning)

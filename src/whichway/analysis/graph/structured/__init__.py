@@ -1,0 +1,1 @@
+"""What the search does differently for a panel or a series."""

@@ -1,0 +1,156 @@
+"""The scores of a sample whose rows belong together, in groups or in time."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from whichway.analysis.graph.search.column_set import ColumnSet
+from whichway.analysis.graph.search.scores import Scores
+from whichway.analysis.graph.structured.seasons import seasons
+from whichway.analysis.rows.canonical import canonical, canonical_rows
+from whichway.analysis.rows.sample import Sample
+from whichway.base.column import Array, Column
+from whichway.base.pair import MIN_ROWS
+from whichway.stats.additive.basis import Basis, basis_of
+from whichway.stats.additive.term import Target, TermFit
+from whichway.stats.additive.within import WithinTarget, with_relative_bends, within_basis
+from whichway.stats.panel import Groups
+
+# Of a column's variance. If its last value leaves less, the floor on the noise would hide its
+# causes, and so its change is fitted.
+_PERSISTENT = 0.01
+_WANDERING = 0.2  # a column whose last value leaves less may act through its changes alone
+_MOST_WANDERING = 15  # each costs a screen of every column, for every term
+_FEW_CHANGES = 5  # a column that changes in fewer rows, such as a new law, cannot show its causes
+_ROUNDING = 1e-6  # standard deviations
+
+
+class RowScores(Scores):
+    """The first `nodes` columns are the sample's. Then come their past, the time and seasons."""
+
+    def __init__(self, sample: Sample) -> None:
+        sample = canonical_sample(sample)
+        self.nodes, self.time = len(sample.columns), sample.time
+        self.groups = Groups(sample.group.values) if sample.group else None
+        columns = [*sample.columns, *sample.past]
+        if self.time and self.time.name not in sample.names:
+            columns.append(self.time)
+        columns += seasons(sample)
+        self.calendar = ColumnSet.of(range(self.nodes + len(sample.past), len(columns)))
+        self.place = {(each.past_of or each.name, each.lag): at for at, each in enumerate(columns)}
+        self.clock = self.place[self.time.name, 0] if self.time else None
+        self.recorded = {column.name: basis_of(column) for column in columns}
+        self.steps = ColumnSet.of(
+            at
+            for (name, _), at in self.place.items()
+            if (name, 1) in self.place
+            and _barely_changes(*(columns[self.place[name, lag]].values for lag in (0, 1)))
+        )
+        unexplained = {
+            last: np.nanvar(_beyond_line(columns[at].values, columns[last].values))
+            for at in range(self.nodes)
+            if (last := self.place.get((columns[at].name, 1))) is not None
+        }
+        ranked = sorted(unexplained, key=unexplained.__getitem__)[:_MOST_WANDERING]
+        self.wandering = [at for at in ranked if unexplained[at] < _WANDERING]
+        super().__init__(columns)
+
+    def last_value(self, node: int) -> int | None:
+        """Return the column that holds this one's value a step earlier."""
+        return self.place.get((self.columns[node].name, 1))
+
+    def pairs(self, target: int, parents: ColumnSet) -> list[ColumnSet]:
+        """Return pairs of columns that may pay as parents together, though neither does alone.
+
+        Related series can hide each other. A change acts through two neighbouring values.
+        """
+        rows = self.complete(parents.plus(target))
+        if len(rows) < MIN_ROWS:
+            return []
+        residuals = self.residuals(target, parents)
+
+        def screened(given: ColumnSet) -> Array:
+            gains = self._screen.screening_gain(list(given), residuals, rows)
+            gains[[target, *given]] = 0
+            return gains
+
+        firsts = [int(screened(parents).argmax()), *self.wandering]
+        seconds = {
+            at: screened(parents.plus(at)) for at in firsts if at not in parents.plus(target)
+        }
+        return [
+            ColumnSet.of([first, int(gains.argmax())])
+            for first, gains in seconds.items()
+            if gains.max() > self.edge_cost
+        ]
+
+    def _basis(self, column: Column) -> Basis:
+        basis = self.recorded[column.name]
+        if not self.groups:
+            return basis
+        if self.place[column.past_of or column.name, column.lag] not in self.calendar:
+            basis = with_relative_bends(basis, column, self.groups)
+        return within_basis(basis, column, self.groups)
+
+    def _candidates(self, target: int, parents: ColumnSet) -> list[int]:
+        """A trend hides most of a lasting step from the screen, but not from the evidence."""
+        screened = super()._candidates(target, parents)
+        return [*screened, *self.steps - parents.plus(target) - ColumnSet.of(screened)]
+
+    def _fit_anew(self, target: int, parents: ColumnSet, incomplete: ColumnSet) -> TermFit:
+        if self.groups and len(self._rows(incomplete)) >= MIN_ROWS:  # a table knows no groups
+            return self._fit_additive(target, parents, incomplete, as_codes=False)
+        return super()._fit_anew(target, parents, incomplete)
+
+    def _prepare(self, target: int, incomplete: ColumnSet) -> Target:
+        rows = self._rows(incomplete)
+        column = self.columns[target].take(rows)
+        if (last := self.last_value(target)) is not None and column.kind == "continuous":
+            change = _beyond_line(column.values, self.columns[last].values[rows])
+            if change.var() < _PERSISTENT * column.values.var():
+                column = replace(column, values=change)
+        if self.groups:
+            return WithinTarget(column, Groups(self.groups.codes[rows]))
+        return Target(column)
+
+
+def _barely_changes(now: Array, before: Array) -> bool:
+    """Whether its last value all but fixes a column, as for a lasting step or a person's age."""
+    known = ~np.isnan(now + before)
+    now, before = now[known], before[known]
+    if len(now) <= _FEW_CHANGES or np.ptp(_beyond_line(now, before)) < _ROUNDING:
+        return True
+    levels = np.unique(before)
+    if len(levels) > _FEW_CHANGES:
+        return False
+    usual = sum(np.unique(now[before == level], return_counts=True)[1].max() for level in levels)
+    return len(now) - usual < _FEW_CHANGES
+
+
+def _beyond_line(values: Array, last: Array) -> Array:
+    """Return what a straight line in the last value leaves, which is NaN if either is missing."""
+    known = ~np.isnan(values + last)
+    design = np.column_stack([np.ones(len(last)), last])
+    return values - design @ np.linalg.lstsq(design[known], values[known], rcond=None)[0]
+
+
+def canonical_sample(sample: Sample) -> Sample:
+    """Return one form for a sample, whatever its units and the order of its rows and groups."""
+    columns = [*sample.columns, *sample.past]
+    sample, columns = sample.take(canonical_rows(columns)), canonical(columns)
+    past = {column.name for column in sample.past}
+    sample = replace(
+        sample,
+        columns=tuple(column for column in columns if column.name not in past),
+        past=tuple(column for column in columns if column.name in past),
+    )
+    times = sample.time.values if sample.time else np.zeros(len(sample))
+    table = np.nan_to_num([*(column.values for column in columns), times], nan=np.inf)
+    kinds = np.unique(table, axis=1, return_inverse=True)[1].ravel()
+    rng, labels = np.random.default_rng(0), np.zeros(len(sample))
+    if sample.group:  # numbered by a checksum of their rows, and not by their labels
+        groups = Groups(sample.group.values)
+        checksums = groups.sums(1.0 * rng.integers(2**32, size=len(sample))[kinds])
+        labels = 1.0 * np.argsort(np.argsort(checksums, kind="stable"))[groups.codes]
+        sample = replace(sample, group=Column(sample.group.name, labels, "nominal"))
+    return sample.take(np.lexsort((labels, kinds))[rng.permutation(len(sample))])

@@ -1,0 +1,54 @@
+"""Cycles that several series share, such as the months of a year. They link unrelated series."""
+
+import numpy as np
+from scipy.ndimage import maximum_filter1d, median_filter
+
+from whichway.analysis.rows.lags import usual_step
+from whichway.analysis.rows.sample import Sample
+from whichway.base.column import Array, Column
+from whichway.stats.panel import Groups
+
+_MOST_SEASONS = 2  # such as the week and the year
+_LEAST_CYCLES = 4  # the trend can follow fewer
+_PADDING = 16  # points of the spectrum for each frequency that the series resolves
+_NEIGHBOURS = 21  # such frequencies, whose median power is the noise
+_PEAK = 25.0  # times that median; noise reaches it at about one frequency in 100,000
+_SPARSEST = 4  # steps for each time; sparser times are no series
+
+
+def seasons(sample: Sample) -> list[Column]:
+    """Return each row's place in each cycle that stands out in the spectra of two columns."""
+    if not sample.time:
+        return []
+    moments = Groups(sample.time.values)
+    if len(moments) < 2 * _NEIGHBOURS:
+        return []
+    distances = np.diff(np.unique(sample.time.values))
+    steps = np.r_[0, np.cumsum(np.round(distances / usual_step(distances)))]
+    numbers = [each for each in sample.columns if each.kind != "nominal"]
+    if steps[-1] > _SPARSEST * len(moments) or len(numbers) < 2:
+        return []
+    shared = np.sort([_peaks(each, moments, steps) for each in numbers], axis=0)[-2]
+    span = steps[-1] + 1
+    tops = (shared > _PEAK) & (shared == maximum_filter1d(shared, 8 * _PADDING))
+    cycles = np.flatnonzero(tops) / _PADDING
+    found: list[float] = []
+    for count in cycles[cycles >= _LEAST_CYCLES]:
+        harmonic = any(abs(count - round(count / each) * each) < 1 for each in found)
+        if not harmonic and len(found) < _MOST_SEASONS:
+            whole = span / round(span / count)
+            found.append(whole if abs(whole - count) < 0.25 else count)
+    periods = [round(span / count, 6) for count in found]
+    return [Column(f"a cycle of {each:.4g} steps", steps[moments.codes] % each) for each in periods]
+
+
+def _peaks(column: Column, moments: Groups, steps: Array) -> Array:
+    """The power at each frequency over that of its neighbours. Differences flatten a trend's."""
+    seen = ~np.isnan(column.values)
+    counts, sums = moments.sums(1.0 * seen), moments.sums(np.where(seen, column.values, 0))
+    known = counts > 0
+    series = np.interp(np.arange(steps[-1] + 1), steps[known], sums[known] / counts[known])
+    changes = np.diff(series)
+    power = np.abs(np.fft.rfft(changes - changes.mean(), _PADDING * len(series))) ** 2
+    noise = median_filter(power[::_PADDING], _NEIGHBOURS, mode="mirror")
+    return power / (np.repeat(noise, _PADDING)[: len(power)] + 1e-12)

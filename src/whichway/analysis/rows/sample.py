@@ -1,0 +1,111 @@
+"""A table that is ready for a method: its columns, and how its rows belong together."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from whichway.analysis.rows.between import by_groups
+from whichway.base.column import Column
+from whichway.base.errors import InputError
+from whichway.base.pair import MIN_ROWS, Pair, make_pair
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Sample:
+    """All its columns have one length, and hold NaN where a value is missing."""
+
+    columns: tuple[Column, ...]
+    places: np.ndarray  # of each row in the user's table, from 0
+    past: tuple[Column, ...] = ()  # the columns' earlier values, if there are lags
+    group: Column | None = None  # the subject of each row
+    time: Column | None = None
+    parts: tuple[tuple[str, ...], ...] = ()  # sets of shares or dummies, whose sum is fixed
+    computed: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # and from which columns
+    notes: tuple[str, ...] = ()
+    left_out: Mapping[str, str] = field(default_factory=dict)  # the reason for each such column
+
+    @classmethod
+    def of(cls, columns: Sequence[Column]) -> Sample:
+        """Return the sample of these columns as they are, with independent rows."""
+        return cls(columns=(*columns,), places=np.arange(len(columns[0].values) if columns else 0))
+
+    def __len__(self) -> int:
+        return len(self.places)
+
+    def __getitem__(self, name: str) -> Column:
+        return next(column for column in self.columns if column.name == name)
+
+    @property
+    def names(self) -> list[str]:
+        return [column.name for column in self.columns]
+
+    @property
+    def lags(self) -> int:
+        return max((column.lag for column in self.past), default=0)
+
+    def noted(self, *notes: str) -> Sample:
+        return replace(self, notes=(*self.notes, *notes))
+
+    def take(self, rows: np.ndarray) -> Sample:
+        return replace(
+            self,
+            columns=tuple(column.take(rows) for column in self.columns),
+            past=tuple(column.take(rows) for column in self.past),
+            group=self.group and self.group.take(rows),
+            time=self.time and self.time.take(rows),
+            places=self.places[rows],
+        )
+
+    def only(self, names: Collection[str]) -> Sample:
+        """Return the sample of these columns and their past."""
+        columns = tuple(column for column in self.columns if column.name in names)
+        return replace(self, columns=columns, past=(*(c for c in self.past if c.past_of in names),))
+
+    def without(self, reasons: Mapping[str, str]) -> Sample:
+        kept = self.only({*self.names} - {*reasons})
+        return replace(kept, left_out={**self.left_out, **reasons})
+
+    def pair(self, x: str, y: str, given: Sequence[str] = ()) -> Pair:
+        """Return two columns and their covariates, on the rows that are complete for them."""
+        first, second = self[x], self[y]
+        covariates = [self[name] for name in given if name in self.names]  # one may be the group
+        # A column that is judged or given cannot also be what puts its link in doubt.
+        time = (
+            self.time if self.past or self.time and self.time.name not in (x, y, *given) else None
+        )
+        pair = make_pair(
+            first, second, given=covariates, group=self.group, time=time, places=self.places
+        )
+        if pair.group and not (pair := by_groups(pair)).group:
+            return pair
+        return self._with_past(pair) if self.past else pair
+
+    def _with_past(self, pair: Pair) -> Pair:
+        assert self.time and pair.time and pair.places is not None
+        rows = np.isin(self.places, pair.places)
+        past = [c.take(rows) for name in pair.names for c in self.past if c.past_of == name]
+        known = ~np.isnan([column.values for column in past]).any(axis=0)
+        steps = f"{self.lags} lag{'s' * (self.lags > 1)}"
+        if known.sum() < MIN_ROWS:
+            raise InputError(
+                f"too few rows for {steps}: {known.sum()} have their whole past, "
+                f"and at least {MIN_ROWS} are needed"
+            )
+        # Two noisy trends predict each other, since each helps to tell the time.
+        timed = any(np.array_equal(each.values, pair.time.values) for each in pair.given)
+        pair = replace(pair, given=(*pair.given, *[pair.time] * (not timed), *past)).take(known)
+        for column in pair.columns:
+            column.require_variation("the complete rows")
+        pair = pair.noted(
+            f"Both columns were given their past ({steps}) and a trend in {self.time.name!r}. "
+            f"Rows left out because their own past is not known: {(~known).sum():,}."
+        )
+        if pair.group and len(np.unique(pair.group.values)) == len(pair):
+            raise InputError(
+                f"the groups of {pair.group.name!r} are too short for {steps}: "
+                f"some must have {self.lags + 2} rows in a row"
+            )
+        return by_groups(pair) if pair.group else pair

@@ -1,0 +1,1 @@
+"""What every part shares: columns, pairs, notes, errors, and how outputs are written."""

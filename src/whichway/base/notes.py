@@ -1,0 +1,49 @@
+"""Notes on how the data were handled. Code chooses among them by kind, and never by their words."""
+
+from collections.abc import Iterable
+from functools import partial
+from typing import Any, Self
+
+
+class Note(str):
+    """A sentence for a person, with what a program may know about it.
+
+    Args:
+        kind: What the note is about, such as "outliers". A kind that code chooses by is a constant
+            beside the code that writes the note.
+        text: The sentence. It is all that a user's result and a study's tables hold.
+        columns: The names of the columns that it speaks of.
+        routine: Whether it only records the expected, such as how two labels were coded.
+    """
+
+    kind: str
+    columns: tuple[str, ...]
+    routine: bool
+
+    def __new__(
+        cls, kind: str, text: str, *, columns: Iterable[str] = (), routine: bool = False
+    ) -> Self:
+        note = super().__new__(cls, text)
+        note.kind = kind
+        note.columns = tuple(columns)
+        note.routine = routine
+        return note
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return partial(Note, columns=self.columns, routine=self.routine), (self.kind, str(self))
+
+    def reworded(self, text: str) -> "Note":
+        return Note(self.kind, text, columns=self.columns, routine=self.routine)
+
+
+def of_kind(notes: Iterable[str], *kinds: str) -> list[Note]:
+    return [note for note in notes if isinstance(note, Note) and note.kind in kinds]
+
+
+def is_routine(note: str) -> bool:
+    return isinstance(note, Note) and note.routine
+
+
+def important_first(notes: Iterable[str]) -> list[str]:
+    """Return the notes as plain text, with the routine ones last."""
+    return [str(note) for note in sorted(notes, key=is_routine)]

@@ -1,1 +1,0 @@
-"""Columns and pairs, and how a person's table becomes them."""

@@ -1,1 +1,0 @@
-"""Arrays in, a fit out. An engine knows no method and no file."""

@@ -1,1 +1,0 @@
-"""What the methods share when a pair has covariates."""

@@ -1,0 +1,65 @@
+"""`gplvm-gpflow` and `gplvm-svi`: the paper's model, trained as the paper describes."""
+
+import os
+from collections.abc import Sequence
+
+from whichway.methods.contract import Factorised, Fit, Run, Term
+from whichway.methods.gplvm.protocols.settings import (
+    ClosedFormSettings,
+    SharedSettings,
+    StochasticSettings,
+)
+
+_REQUIRES = ("gpflow", "tensorflow")
+# TensorFlow reads these as it starts. A value that the user has set stands.
+_TENSORFLOW_ENVIRONMENT = {
+    "TF_CPP_MIN_LOG_LEVEL": "3",  # or each failed factorisation prints a paragraph
+    "TF_ENABLE_ONEDNN_OPTS": "0",  # no use in float64, and it announces itself at any log level
+    "TF_NUM_INTRAOP_THREADS": "1",  # one thread sums in one order, and jobs may share cores
+    "TF_NUM_INTEROP_THREADS": "1",
+    "TF_FORCE_GPU_ALLOW_GROWTH": "true",  # or it takes all of a card's memory at once
+}
+
+
+def prepare_tensorflow() -> None:
+    for name, value in _TENSORFLOW_ENVIRONMENT.items():
+        os.environ.setdefault(name, value)
+
+
+def fit(terms: Sequence[Term], settings: SharedSettings, run: Run) -> list[Fit]:
+    prepare_tensorflow()
+    from whichway.methods.gplvm.protocols.closed_form import ClosedFormTrainer
+    from whichway.methods.gplvm.protocols.restarts import fit_terms
+    from whichway.methods.gplvm.protocols.stochastic import StochasticTrainer
+
+    what = "conditionals" if terms[0].cause else "marginals"
+    if isinstance(settings, ClosedFormSettings):
+        return fit_terms(ClosedFormTrainer, terms, settings, run, f"{CLOSED_FORM.name} {what}")
+    return fit_terms(StochasticTrainer, terms, settings, run, f"{STOCHASTIC.name} {what}")
+
+
+CLOSED_FORM = Factorised(
+    name="gplvm-gpflow",
+    label="GPLVM (closed form)",
+    assumes="as gplvm; trained by the paper's closed-form protocol, which takes weeks a pair",
+    version=2,
+    settings=ClosedFormSettings(),
+    max_rows=1_500,  # the most that the paper gives it; memory grows by megabytes a row
+    extra="gpflow",
+    requires=_REQUIRES,
+    gpu=True,
+    gpu_library="tensorflow",
+    fit=fit,
+)
+STOCHASTIC = Factorised(
+    name="gplvm-svi",
+    label="GPLVM (stochastic)",
+    assumes="as gplvm, with rougher functions; the paper's stochastic protocol takes days a pair",
+    version=1,
+    settings=StochasticSettings(),
+    extra="gpflow",
+    requires=_REQUIRES,
+    gpu=True,
+    gpu_library="tensorflow",
+    fit=fit,
+)

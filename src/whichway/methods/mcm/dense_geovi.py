@@ -1,0 +1,72 @@
+"""The route `geovi`: the paper's method with a dense metric, or the normal where that fails."""
+
+import math
+from dataclasses import replace
+
+import jax
+import numpy as np
+
+from whichway.base.column import Array
+from whichway.methods.mcm import geovi
+from whichway.methods.mcm.model import Model, get_model
+from whichway.methods.mcm.posterior import GROUP_PAIRS, NOISE_ROUNDS, Posterior
+from whichway.methods.mcm.settings import FELL_BACK, Settings
+from whichway.methods.runtime.compiled import call_compiled
+
+_CALM_ROUNDS = 7  # the last four of them are averaged
+_GRADIENT_CALLS = 10  # in a round; after these, a fresh metric helps more than further calls
+_ASTRAY = 10.0  # nats from the normal's bound; a sound fit lies about 2 below it
+
+
+def infer(
+    model: Model, counts: np.ndarray, normal: Posterior, settings: Settings, seed: int
+) -> Posterior:
+    """geoVI, started from the fitted `normal`, which also stands in for it when it fails."""
+    groups = math.ceil(settings.samples / (2 * GROUP_PAIRS))
+    length = math.ceil(max(settings.rounds, groups) / NOISE_ROUNDS) * NOISE_ROUNDS
+    noise = np.random.default_rng(seed).standard_normal((2, length, GROUP_PAIRS, model.size))
+
+    def run(start: Array, noise: Array, schedule: geovi.Schedule) -> list[Array]:
+        arguments = (start, counts, noise, schedule)
+        return call_compiled(_run, arguments, order=model.order, bins=model.bins)
+
+    search = geovi.Schedule(settings.rounds, _CALM_ROUNDS, groups=1, calls=_GRADIENT_CALLS)
+    final = geovi.Schedule(max_rounds=1, calm_rounds=1, groups=groups, calls=0)
+    # The samples lie along a curved valley. Their median stays in it, and their mean does not.
+    point, rounds, calm, *_ = run(np.median(normal.latent, axis=(0, 1)), noise[0], search)
+    latent, elbos, miss = (_in_pairs(each[:groups]) for each in run(point, noise[1], final)[-3:])
+    unsolved = int(np.sum(~(miss <= geovi.SAMPLE_TOLERANCE)))
+    found = Posterior(latent, elbos, int(rounds), bool(calm >= _CALM_ROUNDS), unsolved)
+    return choose(found, normal)
+
+
+def choose(found: Posterior, normal: Posterior) -> Posterior:
+    """geoVI's fit if it is sound, or else the normal with a note that says why."""
+    if found.unsolved:
+        reason = f"geoVI's map folded at {found.unsolved} of {found.elbos.size} samples"
+    elif not abs(found.elbos.mean() - normal.elbos.mean()) < _ASTRAY:
+        reason = "geoVI's search ran astray"
+    elif not found.settled:
+        reason = "geoVI's search did not settle"
+    else:
+        return found
+    return replace(normal, notes=(f"{reason}, {FELL_BACK}.",))
+
+
+def _in_pairs(values: Array) -> Array:
+    """From (groups, 2 × pairs, ...) to (groups × pairs, 2, ...)."""
+    return np.stack([np.concatenate(half) for half in np.split(values, 2, axis=1)], axis=1)
+
+
+def _run(
+    start: jax.Array,
+    counts: jax.Array,
+    noise: jax.Array,
+    schedule: geovi.Schedule,
+    *,
+    order: int,
+    bins: int,
+) -> geovi.State:
+    model = get_model(order, bins)
+    problem = geovi.Problem(model.likelihood(counts), model.log_scales)
+    return geovi.run(problem, start, noise, schedule)

@@ -1,0 +1,24 @@
+"""What the FNM and the MCM may be told."""
+
+from dataclasses import dataclass
+
+from whichway.base.errors import InputError, unknown_name
+
+ROUTES = ("dense", "geovi", "nifty")
+FELL_BACK = "so the normal approximation was used"  # in a note of the route `geovi`
+_LEAST = {"bins": 12, "rounds": 1, "samples": 4}  # h has 6 modes along x, and each needs 2 bins
+
+
+@dataclass(frozen=True)
+class Settings:
+    route: str = "dense"
+    bins: int = 64  # along each axis
+    rounds: int = 30  # of the search; `dense` and `geovi` stop when the fit has settled
+    samples: int = 64  # fresh ones for the ELBO, rounded up to a multiple of 8
+
+    def __post_init__(self) -> None:
+        if self.route not in ROUTES:
+            raise unknown_name("MCM route", self.route, ROUTES)
+        for name, least in _LEAST.items():
+            if (value := getattr(self, name)) < least:
+                raise InputError(f"MCM setting {name!r} must be at least {least}, not {value}")

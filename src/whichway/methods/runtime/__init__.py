@@ -1,0 +1,1 @@
+"""What the methods that run on JAX or TensorFlow share: devices, compiling and faults."""

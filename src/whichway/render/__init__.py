@@ -1,1 +1,0 @@
-"""Tables and figures. Nothing here fits anything."""

@@ -1,1 +1,0 @@
-"""A person's result: its text and its pictures."""

@@ -1,1 +1,0 @@
-"""The size of an effect, in words and as a picture."""

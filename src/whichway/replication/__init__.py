@@ -1,0 +1,1 @@
+"""What only the workflow needs: benchmarks, studies, the papers' tables, and training."""

@@ -1,0 +1,1 @@
+"""A study's tables and figures, and the measures behind them. Nothing here fits anything."""

@@ -1,0 +1,1 @@
+"""Statistics that several methods and questions use: regression, tests and intervals."""

@@ -1,0 +1,237 @@
+"""Groups and times, as the user names them and as the table shows them."""
+
+import json
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import f_oneway
+
+import whichway
+from whichway.analysis.describe.choices import Choices
+from whichway.analysis.describe.resemblance import level_means
+from whichway.analysis.direction.show import ranking
+from whichway.analysis.graph.graph_sample import graph_sample
+from whichway.analysis.read.frame import from_frame
+from whichway.base.column import Column
+from whichway.base.pair import sampled_rows
+from whichway.cli import main
+
+
+def panel(people=30, waves=8, seed=0):
+    """x and y share a level for each person, and nothing else."""
+    rng = np.random.default_rng(seed)
+    person = np.repeat(np.arange(people), waves)
+    x, y = 2 * rng.normal(size=people)[person] + rng.normal(size=(2, len(person)))
+    year = 2000 + np.tile(np.arange(waves), people)
+    return pd.DataFrame({"who": [f"p{n:03}x" for n in person], "year": year, "x": x, "y": y})
+
+
+@pytest.fixture
+def run(tmp_path, capsys):
+    def run(frame, line):
+        frame.to_csv(path := tmp_path / "data.csv", index=False)
+        status = main(["direction", str(path), "--method", "instant", "--json", *line.split()])
+        out, error = capsys.readouterr()
+        return error if status else json.loads(out)
+
+    return run
+
+
+def group_of(frame):
+    group = graph_sample(from_frame(frame)).group
+    return group and group.name
+
+
+def test_the_analysis_of_levels_is_scipys():
+    frame = panel(6, 5).assign(x=lambda f: f.x - f.y)
+    labels = Column("", 1.0 * pd.factorize(frame.who)[0])
+    found = level_means(labels, {"x": frame.x.to_numpy()})["x"]
+    assert found.p_value == pytest.approx(f_oneway(*frame.x.to_numpy().reshape(6, 5)).pvalue)
+
+
+@pytest.mark.parametrize("labels", [lambda f: f.who, lambda f: 7 * pd.factorize(f.who)[0] + 100])
+def test_subjects_are_found_in_any_order_and_explain_the_link(run, labels):
+    frame = panel().assign(who=labels).sample(frac=1, random_state=0)
+    found = run(frame, "-x x -y y")
+    assert (found["group"], found["verdict"]) == ("who", "independent")
+    assert "--group none" in found["notes"][0]
+    assert run(frame, "-x x -y y --group none")["verdict"] != "independent"
+    assert whichway.graph(frame).edges.empty and len(whichway.graph(frame, group=False).edges)
+
+
+def test_numbers_with_a_stray_label_can_be_the_group(run):
+    frame = panel().assign(family=lambda f: f.index // 8).drop(columns="who")
+    frame["family"] = frame.family.astype(str).replace("7", "7A")
+    assert run(frame, "-x x -y y")["score"] == run(frame, "-x x -y y --group family")["score"]
+
+
+def test_categories_amounts_bins_and_months_are_no_subjects():
+    rng = np.random.default_rng(1)
+    age = rng.integers(20, 80, 600)
+    x, y = np.sin(age / 9) + 0.3 * rng.normal(size=(2, 600))
+    frame = pd.DataFrame({"age": age, "x": x, "y": y})
+    assert group_of(frame) is None
+    assert group_of(frame.assign(band=[f"band {chr(65 + a // 5)}" for a in age])) is None
+    assert group_of(panel(people=5, waves=40)) is None
+    months = pd.date_range("2000-01", periods=12, freq="MS").strftime("%B").repeat(20)
+    assert group_of(panel(people=12, waves=20).assign(who=months)) is None
+    assert group_of(panel().assign(who=lambda f: rng.permutation(f.who))) is None
+
+
+@pytest.mark.parametrize(
+    "flags", ["--given who --lags 1", "--given who --time year", "--time year"]
+)
+def test_no_lag_crosses_from_one_series_to_the_next(run, flags):
+    frame = panel(people=4, waves=40)
+    found = run(frame, f"-x x -y y {flags}")
+    other = run(frame.sort_values(["who", "year"], ascending=[False, True]), f"-x x -y y {flags}")
+    assert found["group"] == "who" and "past is not known: 4." in str(found["notes"])
+    assert found["score"] == other["score"]
+
+
+def test_a_label_that_comes_and_goes_in_one_series_does_not_cut_it(run):
+    frame = panel(people=12, waves=20).sample(frac=1, random_state=0).assign(year=range(1700, 1940))
+    frame = frame.rename(columns={"who": "wind"})
+    assert run(frame, "-x x -y y")["group"] == "wind"
+    assert run(frame, "-x x -y y --time year")["group"] is None
+
+
+def test_each_past_value_is_that_of_the_same_person_a_year_before():
+    frame = panel().drop(index=[3, 20]).sample(frac=1, random_state=0)
+    table = from_frame(frame)
+    sample = graph_sample(table, Choices(group=table.find("who"), time=table.find("year"), lags=1))
+    rows = frame.iloc[sample.places]
+    earlier = frame.set_index(["who", "year"]).x.reindex(
+        [*zip(rows.who, rows.year - 1, strict=True)]
+    )
+    np.testing.assert_array_equal(sample.past[0].values, earlier)
+
+
+def test_the_function_takes_a_group_and_the_index_as_the_command_does(run):
+    frame = panel()
+    indexed = frame.set_index(["who", "year"]).sample(frac=1, random_state=0)
+    group = indexed.index.get_level_values("who")
+    found = whichway.direction(indexed.x, indexed.y, "instant", group=group, lags=1)
+    screened = whichway.screen(indexed, "instant", group="who", time="year", lags=1)
+    expected = run(frame, "--group who --time year")["score"]
+    assert found.score == screened.score[0] == pytest.approx(expected, abs=1e-4)
+
+
+def test_a_column_that_is_constant_in_groups_has_one_row_for_each():
+    frame = panel(people=40).assign(x=lambda f: f.groupby("who").x.transform("first"))
+    found = whichway.direction(frame.x, frame.y, "instant", group=frame.who)
+    means = frame.groupby("who").mean()
+    assert found.to_dict()["rows"] == 40
+    assert found.score == pytest.approx(whichway.direction(means.x, means.y, "instant").score)
+
+    few = whichway.direction(frame.x[:96], frame.y[:96], group=frame.who[:96])
+    assert few.verdict == "undecided" and "there are only 12" in str(few) and few.plot().axes
+
+
+def test_a_sample_takes_whole_groups():
+    group = Column("", np.arange(1000.0) // 2)
+    rows = sampled_rows(1000, 101, 0, group)
+    assert np.unique(group.values[rows], return_counts=True)[1].tolist() == [2] * 50
+
+
+@pytest.mark.parametrize(
+    "times",
+    [
+        np.arange(1900, 2000),
+        pd.date_range("2023-01-01", periods=100).strftime("%Y%m%d").astype(int),
+        pd.date_range("2023-01-01", periods=100).strftime("%d %b %Y"),
+    ],
+)
+def test_a_file_with_its_newest_row_first_asks_for_the_time(run, times):
+    rng = np.random.default_rng(2)
+    rain = rng.gamma(2, size=100)
+    frame = pd.DataFrame({"when": times, "rain": rain, "level": np.roll(rain, 1) + rng.random(100)})
+    assert "name the time with --time" in run(frame[::-1], "-x rain -y level --lags 1")
+    assert run(frame[::-1], "-x rain -y level --time when")["verdict"] == "x->y"
+    assert run(frame[::-1], "-x rain -y level --lags 1 --time none")["verdict"] == "y->x"
+    with pytest.raises(whichway.InputError, match="do not rise"):
+        whichway.graph(frame[::-1], lags=1)
+
+
+@pytest.mark.parametrize(
+    ("change", "flags", "message"),
+    [
+        ({"who": lambda f: f.index}, "--group who", "every group of 'who' has one row"),
+        ({"who": "Ann"}, "--group who", "'who' has a single value"),
+        ({"year": lambda f: f.year // 2}, "--group who --time year", "'year' within 'who' 'p000x'"),
+        ({}, "--group x", "both the group and x or y"),
+        ({}, "--group year --time year", "both the group and the time"),
+        ({}, "--group who --lags 7", "too short for 7 lags"),
+        ({}, "--group who --method cdci", "cannot take covariates, groups or lags"),
+        ({}, "--group woh", "did you mean 'who'"),
+    ],
+)
+def test_bad_groups_get_one_line(run, change, flags, message):
+    error = run(panel().assign(**change), f"-x x -y y {flags}")
+    assert message in error and error.count("\n") == 1
+
+
+def test_the_column_that_explains_a_link_is_named_and_changes_no_score(run):
+    rng = np.random.default_rng(3)
+    age = rng.uniform(20, 80, 400)
+    x, y = np.sqrt(age) + rng.normal(size=400), (age / 30) ** 2 + rng.normal(size=400)
+    frame = pd.DataFrame({"x": x, "y": y, "twin": x + 0.02 * rng.normal(size=400), "age": age})
+    found, alone = run(frame, "-x x -y y"), run(frame.drop(columns="age"), "-x x -y y")
+    assert found["notes"][0].startswith("Column 'age' explains the link")
+    assert found["notes"][1:] == alone["notes"] and found["score"] == alone["score"]
+    ranked = whichway.screen(frame.drop(columns="twin"), "instant")
+    assert re.search(r"explained by\n(.*\n)*x +y .* age\n", ranking.as_text(ranked))
+    assert ranked.set_index(["x", "y"]).notes.str.contains("explains the link").to_dict() == {
+        ("x", "y"): True,
+        ("x", "age"): False,
+        ("y", "age"): False,
+    }
+
+
+def test_subjects_and_times_are_found_in_an_index():
+    frame = panel().assign(who=lambda f: pd.factorize(f.who)[0])
+    assert whichway.graph(frame.set_index(["who", "year"])).edges.empty
+    indexed = frame.set_index("who")
+    assert whichway.direction(indexed.x, indexed.y, "instant").to_dict()["group"] == "who"
+    scores = {
+        whichway.screen(frame.set_index(index)[["x", "y"]], "instant", group="who", lags=1).score[0]
+        for index in (["who", "year"], ["year", "who"], "who")
+    }
+    assert max(scores) == pytest.approx(min(scores), abs=1e-4)
+
+
+def test_the_arms_of_a_factorial_experiment_are_no_subjects():
+    assert group_of(panel(15, 12).rename(columns={"who": "treatment"})) is None
+
+
+@pytest.mark.parametrize("order", [["state", "year"], ["year", "state"]])
+def test_no_lag_crosses_between_a_few_named_subjects(run, order):
+    frame = panel(4, 40).rename(columns={"who": "state"}).sort_values(order).drop(columns="year")
+    assert run(frame, "-x x -y y --lags 1")["group"] == "state"
+
+
+@pytest.mark.parametrize(
+    "beside", [{"year": 2023}, {"step": range(100)}, {"when": lambda f: ["?!", *f.when[1:]]}]
+)
+def test_no_other_column_hides_that_the_newest_row_is_first(run, beside):
+    when = pd.date_range("2023-01-01", periods=100).strftime("%d %b %Y")[::-1]
+    frame = panel(1, 100)[["x", "y"]].assign(when=when).assign(**beside)
+    assert "--time none" in run(frame, "-x x -y y --lags 1")
+
+
+def test_a_flaw_in_the_dates_leaves_two_trends_a_series(run):
+    rng = np.random.default_rng(4)
+    days = pd.Series(pd.date_range("2020-01-01", periods=400).strftime("%Y-%m-%d"))
+    x, y = rng.uniform(0.1, 1, 400).cumsum(), np.linspace(0, 2, 400) ** 3 + rng.normal(size=400)
+    frame = pd.DataFrame({"date": days, "x": x, "y": y})
+    for date in (days.mask(days.index == 5), days.mask(days.index == 5, days[4])):
+        assert "form a series" in str(run(frame.assign(date=date), "-x x -y y")["notes"])
+    indexed = frame.set_index("date")
+    assert "form a series" in str(whichway.direction(indexed.x, indexed.y, "instant").notes)
+
+
+def test_no_rows_get_one_line():
+    with pytest.raises(whichway.InputError, match="too few rows: 0"):
+        whichway.direction([], [])

@@ -1,0 +1,84 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from whichway.analysis.describe.choices import Choices
+from whichway.analysis.direction.pair_sample import pair_sample
+from whichway.analysis.direction.sequences import table_of
+from whichway.analysis.options import with_index
+from whichway.analysis.read.options import Options
+from whichway.base.errors import InputError
+
+
+def pair_of(x, y, lags):
+    table, index = table_of(x, y, None, None, Options())
+    choices = with_index(Choices(lags=lags), index, table)
+    return pair_sample(table, table.columns, choices).pair("x", "y")
+
+
+def lagged(index, lags=1, missing=()):
+    """x is the square of its row's place, so each row shows which was taken for its past."""
+    place = np.arange(len(index), dtype=float)
+    noise = np.random.default_rng(0).normal(size=(2, len(index)))
+    frame = pd.DataFrame({"x": place + noise[0] / 10, "y": noise[1]}, index=index)
+    frame.iloc[list(missing), 1] = np.nan
+    return frame, pair_of(frame.x, frame.y, lags=lags)
+
+
+def rows_and_their_past(pair, name="x (lag 1)"):
+    past = next(each for each in pair.given if each.name == name)
+    return np.round(pair.values[0]).astype(int), np.round(past.values).astype(int)
+
+
+@pytest.mark.parametrize(
+    "times",
+    [
+        pd.date_range("2001-01-31", periods=81, freq="ME"),
+        pd.date_range("1901-01-01", periods=81, freq="YS"),
+        pd.date_range("2024-03-30", periods=81, freq="h", tz="Europe/Berlin"),
+        pd.period_range("1990Q1", periods=81, freq="Q"),
+        pd.RangeIndex(81),
+        pd.Index(np.arange(81) * 0.1 + np.random.default_rng(0).uniform(0, 0.02, 81)),
+    ],
+)
+def test_a_gap_and_a_missing_value_never_join_the_wrong_neighbours(times):
+    _, pair = lagged(times.delete(30), missing=[50])
+    rows, past = rows_and_their_past(pair)
+    assert set(range(80)) - set(rows) == {0, 30, 50, 51}
+    assert (rows - past == 1).all()
+
+
+def test_two_lags_need_two_unbroken_steps():
+    _, pair = lagged(pd.RangeIndex(81).delete(30), lags=2)
+    rows, past = rows_and_their_past(pair, "x (lag 2)")
+    assert set(range(80)) - set(rows) == {0, 1, 30, 31}
+    assert (rows - past == 2).all()
+
+
+def test_a_weekend_is_a_gap():
+    rows, _ = rows_and_their_past(lagged(pd.bdate_range("2024-01-01", periods=60))[1])
+    assert set(range(60)) - set(rows) == set(range(0, 60, 5))
+
+
+def test_dated_rows_may_come_in_any_order():
+    frame, pair = lagged(pd.date_range("2020-01-01", periods=60))
+    mixed = frame.sample(frac=1, random_state=0)
+    again = pair_of(mixed.x, mixed.y, lags=1)
+    np.testing.assert_array_equal(rows_and_their_past(again), rows_and_their_past(pair))
+
+
+def test_a_repeated_time_is_named():
+    days = pd.date_range("2020-01-01", periods=60, name="day")
+    with pytest.raises(InputError, match="2020-01-08 is repeated in 'day', in rows 8 and 21"):
+        lagged(days.insert(20, days[7]).insert(40, days[2]))
+
+
+@pytest.mark.parametrize("lags", [-1, 1.5, True, "2", 9])
+def test_lags_are_a_small_whole_number(lags):
+    with pytest.raises(InputError, match="lags must be a whole number from 0 to 8"):
+        lagged(pd.RangeIndex(200), lags)
+
+
+def test_too_few_rows_for_the_lags():
+    with pytest.raises(InputError, match="too few rows for 5 lags: 17 have their whole past"):
+        lagged(pd.RangeIndex(22), 5)
