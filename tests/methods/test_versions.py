@@ -5,8 +5,8 @@ every study and screen. After raising a version, record the new results with
 
     python tests/methods/test_versions.py METHOD...
 
-Besides the methods there are `context`, which is all that is done with covariates and lags, and
-`graph`.
+Besides the methods there are `context`, which is all that is done with covariates, groups and lags,
+and `graph`.
 """
 
 import json
@@ -38,6 +38,7 @@ PAIRS = {
 SLACK = {"auto": 0.3, "gplvm": 0.3, "gplvm-gpflow": 0.3, "fnm": 1, "mcm1": 1, "mcm2": 1}
 # These stop after a fixed number of steps, which amplify a processor's rounding: a share of each.
 DRIFT = {"gplvm-svi": 0.05, "pnl": 0.15, "cgnn": 0.02}
+VERDICTS = ("x->y", "y->x", "undecided", "independent")
 
 
 def results(name):
@@ -71,6 +72,26 @@ def results_in_context(_):
     ]:
         result = whichway.direction(*(table[c] for c in columns), method, 3, **options)
         yield label, as_numbers(result)
+    yield from directions_in_rows()
+
+
+def directions_in_rows():
+    """The checks on rows change a verdict and never a score, so the verdict is pinned too."""
+    panel, series = panel_table(), series_table()
+    for label, table, columns, group, lags in [
+        ("panel", panel, "ab", panel["g"], 0),
+        ("between groups", panel, "de", panel["g"], 0),
+        ("panel with lags", panel, "ac", panel["g"], 1),
+        ("panel with lags and no delay", panel, "ab", panel["g"], 1),
+        ("planned in a panel", panel, "ft", panel["g"], 0),
+        ("series without lags", series, "cd", False, 0),
+        ("linked series without lags", series, "ch", False, 0),
+        ("lasting step", series, "ef", False, 1),
+        ("planned in a series", series, "ij", False, 0),
+    ]:
+        pair = (table[name] for name in columns)
+        result = whichway.direction(*pair, "instant", 3, group=group, lags=lags)
+        yield label, as_numbers(result, verdict=VERDICTS.index(result.verdict))
 
 
 def edges(_):
@@ -78,6 +99,73 @@ def edges(_):
     for edge in found.sort_values(["cause", "effect"]).fillna({"probability": 0}).itertuples():
         numbers = {"directed": edge.directed, "score": edge.score, "probability": edge.probability}
         yield f"{edge.cause} -> {edge.effect}", numbers
+    yield from edges_in_rows()
+
+
+def edges_in_rows():
+    panel, series = panel_table(), series_table()
+    for label, table, group, time, lags in [
+        ("panel", panel[[*"gtabde"]], "g", "t", 0),
+        ("planned in a panel", panel[[*"gtf"]], "g", False, 0),
+        ("panel with lags", panel[[*"gtabc"]], "g", "t", 1),
+        ("series without lags", series[[*"tcdh"]], False, "t", 0),
+        ("series with lags", series[[*"tabcdef"]], False, "t", 2),
+    ]:
+        found = whichway.graph(table, group=group, time=time, lags=lags).edges
+        found["doubt"] = found["doubt"].fillna("") != ""
+        fields = ["directed", "score", "probability", "size", "doubt"]
+        for _, edge in found.sort_values(["cause", "effect", "lag"]).iterrows():
+            numbers = edge[fields].astype(float).fillna(0).to_dict()
+            yield f"{label}, {edge['cause']} -> {edge['effect']} at lag {edge['lag']}", numbers
+
+
+def panel_table():
+    """40 groups `g` at 6 times `t`, and one lone row. The names say nothing about the links.
+
+    `a` drives `b` at once and `c` a step later. `d` is constant in each group and drives `e`, and
+    `f` grows with the time, in a way that the score takes for f -> t.
+    """
+    rng = np.random.default_rng(9)
+    levels, shocks = rng.normal(size=(5, 41, 1)), rng.normal(size=(5, 41, 6))
+    g, t = np.indices((41, 6))
+    a = levels[0] + shocks[0]
+    d = np.broadcast_to(levels[3], a.shape)
+    columns = {
+        "g": np.char.add("g", g.astype(str)),
+        "t": t,
+        "a": a,
+        "b": levels[1] + 2 * np.tanh(a) + 0.3 * shocks[1],
+        "c": levels[2] + np.roll(a, 1, axis=1) + 0.5 * shocks[2],
+        "d": d,
+        "e": d + d**2 + 0.3 * levels[4] + 0.3 * shocks[3],
+        "f": (t - 2.5 + shocks[4]) ** 3,
+    }
+    return pd.DataFrame({name: values.ravel() for name, values in columns.items()}).head(241)
+
+
+def series_table():
+    """200 times `t`. The names say nothing about the links.
+
+    `a` drives `b` a step later. `c` and `d` are unrelated walks, and `c` drives `h`. `e` is a
+    lasting step that drives `f`. `i` comes in four blocks, as by a plan, beside the walk `j`.
+    """
+    shocks = np.random.default_rng(10).normal(size=(7, 200))
+    t = np.arange(200)
+    c, d = np.cumsum(shocks[2:4] + 0.2, axis=1)
+    e, i = (t >= 120).astype(int), t // 50
+    columns = {
+        "t": t,
+        "a": shocks[0],
+        "b": np.roll(shocks[0], 1) + 0.5 * shocks[1],
+        "c": c,
+        "d": d,
+        "e": e,
+        "f": 4 * e + shocks[4],
+        "h": c + 0.02 * c**2 + 0.5 * shocks[5],
+        "i": i,
+        "j": np.cumsum(shocks[6]),
+    }
+    return pd.DataFrame(columns)
 
 
 def recorded_table():
