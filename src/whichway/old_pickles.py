@@ -1,6 +1,7 @@
 """Open the pickles of version 0.1.0, which name private classes at addresses that are gone.
 
 Each private record is read as a dictionary of its fields, as `base.pickling` writes it today.
+The oldest pickles also name `methods.contract.Fit`, which is still found there.
 """
 
 import sys

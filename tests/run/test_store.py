@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 
 from whichway.base.column import Column
+from whichway.base.notes import Note
 from whichway.base.pair import make_pair
 from whichway.methods.contract import CONTEXT_VERSION, Evidence
 from whichway.methods.terms import Fit
@@ -43,3 +44,13 @@ def test_a_pairs_digest_tells_its_context(monkeypatch):
     assert len(set(before)) == len(pairs)
     monkeypatch.setattr("whichway.run.store.CONTEXT_VERSION", CONTEXT_VERSION + 1)
     assert [pair_digest(pair) in before for pair in pairs] == [True] + [False] * 5
+
+
+def test_a_stored_note_keeps_its_kind_and_columns(tmp_path):
+    note = Note("outliers", "Two rows were dropped.", columns=["dose"], routine=True)
+    store = Store(tmp_path)
+    store.save("pair", "score", Record(notes=(note,), evidence=Evidence(1.0, notes=(note,))))
+    record = store.load("pair", "score")
+    for (loaded,) in (record.notes, record.evidence.notes):
+        assert loaded == note
+        assert (loaded.kind, loaded.columns, loaded.routine) == ("outliers", ("dose",), True)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from whichway.base.errors import InputError
+from whichway.base.notes import Note
 from whichway.base.pair import MIN_ROWS, Pair
 
 
@@ -20,4 +21,5 @@ def without_lone_rows(pair: Pair) -> Pair:
     kept = pair.take(sizes[codes] > 1)
     for column in kept.columns:
         column.require_variation("the groups of several rows")
-    return kept.noted(f"Rows left out because they are alone in their group: {lone:,}.")
+    text = f"Rows left out because they are alone in their group: {lone:,}."
+    return kept.noted(Note("lone rows", text))

@@ -4,13 +4,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from whichway.base.column import Array
+from whichway.base.notes import Note
 from whichway.base.pair import MIN_ROWS, Pair
 from whichway.base.skew import fit_logarithm
 from whichway.base.ties import spread
 
 _TAIL = 0.05  # the share of rows at each end that may be outliers without moving the fence
 _APART = 100.0  # ranges of the other values; a real point mass, as at zero, lies far nearer
-OUTLIERS = "Outliers in"  # starts a note
+OUTLIERS = "outliers"  # the kind of a note
 _STEP = 2.0**-30  # far below any real precision; it absorbs the rounding error of a change of units
 _HUGE = 1e100  # only an outlier is this many units out, and its square is still finite
 
@@ -21,14 +22,14 @@ def without_outliers(pair: Pair) -> Pair:
     # One column's outliers may be nearly all that the other has, or the only rows where it varies.
     if len(kept) < MIN_ROWS / 2 or any(each.min() == each.max() for each in kept.values):
         return pair
-    return kept.noted(
-        *(
-            f"{OUTLIERS} {name!r}: dropped {rows.sum():,} of the {len(rows):,} rows, "
-            "whose values lie far outside the rest."
-            for name, rows in zip(pair.names, far, strict=True)
-            if rows.any()
-        )
-    )
+    for name, rows in zip(pair.names, far, strict=True):
+        if rows.any():
+            text = (
+                f"Outliers in {name!r}: dropped {rows.sum():,} of the {len(rows):,} rows, "
+                "whose values lie far outside the rest."
+            )
+            kept = kept.noted(Note(OUTLIERS, text, columns=[name]))
+    return kept
 
 
 def outliers(column: Array) -> NDArray[np.bool_]:
@@ -36,12 +37,16 @@ def outliers(column: Array) -> NDArray[np.bool_]:
 
     A long tail is no fault, so a row of a skewed column must be that far out on its log scale too.
     """
-    if (far := fill_values(column)).any():
+    far = fill_values(column)
+    if far.any():
         far[~far] = outliers(column[~far])
         return far
     scaled = unitless(column, *centre_and_unit(column))
     far = beyond_fence(scaled)
-    if far.any() and (logarithm := fit_logarithm(spread(scaled[~far], seed=0))):
+    if not far.any():
+        return far
+    logarithm = fit_logarithm(spread(scaled[~far], seed=0))
+    if logarithm:
         far &= beyond_fence(logarithm(scaled))
     return far
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from whichway.base.column import Array, Column, as_numbers
 from whichway.base.errors import InputError
+from whichway.base.notes import Note
 
 MIN_ROWS = 20  # below this, a fit has about as many free numbers as there are rows
 MAX_ROWS = 20_000  # the time grows with the rows; every benchmark pair is smaller than this
@@ -65,18 +66,20 @@ class Pair:
         x, y, *given = (column.take(rows) for column in (*self.columns, *self.given))
         group, time = (column and column.take(rows) for column in (self.group, self.time))
         places = None if self.places is None else self.places[rows]
-        return replace(self, columns=(x, y), given=(*given,), group=group, time=time, places=places)
+        return replace(
+            self, columns=(x, y), given=tuple(given), group=group, time=time, places=places
+        )
 
     def sample(self, max_rows: int | None, seed: int) -> Pair:
         """At most `max_rows` rows, chosen by `seed` alone, with a note if any were left out."""
         if max_rows is None or len(self) <= max_rows:
             return self
-        sampled = self.take(rows := sampled_rows(len(self), max_rows, seed, self.group))
+        rows = sampled_rows(len(self), max_rows, seed, self.group)
+        sampled = self.take(rows)
         for column in sampled.columns:
             column.require_variation(f"the sample of {max_rows:,} rows")
-        return sampled.noted(
-            f"A random sample of {len(rows):,} of the {len(self):,} rows was used (seed {seed})."
-        )
+        text = f"A random sample of {len(rows):,} of the {len(self):,} rows was used (seed {seed})."
+        return sampled.noted(Note("sampled rows", text))
 
 
 def sampled_rows(rows: int, most: int, seed: int, group: Column | None = None) -> np.ndarray:
@@ -85,7 +88,8 @@ def sampled_rows(rows: int, most: int, seed: int, group: Column | None = None) -
     if group:
         _, codes, sizes = np.unique(group.values, return_inverse=True, return_counts=True)
         order = rng.permutation(len(sizes))
-        if len(chosen := order[np.cumsum(sizes[order]) <= most]) >= MIN_ROWS:
+        chosen = order[np.cumsum(sizes[order]) <= most]
+        if len(chosen) >= MIN_ROWS:
             return np.flatnonzero(np.isin(codes, chosen))
     return np.sort(rng.choice(rows, most, replace=False))
 
@@ -122,15 +126,18 @@ def make_pair(
 
 
 def require_one_length(columns: Sequence[Column]) -> None:
+    rows = len(columns[0].values)
     for other in columns[1:]:
-        if len(other.values) != (rows := len(columns[0].values)):
+        if len(other.values) != rows:
             raise InputError(
                 f"the columns differ in length: {columns[0].name!r} has {rows:,} values "
                 f"and {other.name!r} has {len(other.values):,}"
             )
 
 
-def _dropped(rows: int, what: str) -> list[str]:
+def _dropped(rows: int, what: str) -> list[Note]:
+    if not rows:
+        return []
     if rows == 1:
-        return [f"1 row with a missing {what} was dropped."]
-    return [f"{rows:,} rows with a missing {what} were dropped."] if rows else []
+        return [Note("incomplete rows", f"1 row with a missing {what} was dropped.")]
+    return [Note("incomplete rows", f"{rows:,} rows with a missing {what} were dropped.")]

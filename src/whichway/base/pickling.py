@@ -56,8 +56,8 @@ def _plain(value: Any) -> Any:
 
 
 def _rebuilt(annotation: Any, value: Any) -> Any:
-    if value is None:
-        return None
+    if value is None or type(value) is annotation:
+        return value
     if names := _field_names(annotation):
         annotations = get_type_hints(annotation)
         known = [name for name in names if name in value]

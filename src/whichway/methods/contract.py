@@ -21,6 +21,7 @@ from typing import Any, Literal, Self
 
 from whichway.base.errors import InputError, NotInstalledError, unknown_name
 from whichway.base.lone_rows import without_lone_rows
+from whichway.base.notes import Note
 from whichway.base.pair import Array, Pair
 from whichway.base.row_order import in_canonical_order
 from whichway.methods.terms import Fit, Library, Run, Term
@@ -34,7 +35,9 @@ STAGES = MARGINALS, FORWARD, BACKWARD, SCORE = "marginals", "forward", "backward
 # Of all that is done with covariates, groups and lags. Raise it when such results change. It enters
 # only the keys of such pairs, so no plain fit is repeated for it.
 CONTEXT_VERSION = 4
-NOT_CONVERGED = "did not converge"  # in a note
+# Kinds of notes.
+NOT_CONVERGED = "did not converge"
+NO_DIRECTION = "no direction"  # why the verdict names none
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +49,7 @@ class Evidence:
     terms: Mapping[str, float] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
     diagnostics: Mapping[str, float] = field(default_factory=dict)  # further columns of scores.csv
-    verdict: Verdict | None = None  # if it names no direction, the last note says why
+    verdict: Verdict | None = None  # if it names no direction, a note of kind NO_DIRECTION says why
     probability: float | None = None  # of x -> y, given that one column causes the other
 
     @property
@@ -59,12 +62,12 @@ class Evidence:
             return self
         if abs(self.score) > self.error:
             return replace(self, verdict="x->y" if self.score > 0 else "y->x")
-        note = (
+        why = (
             f"The score is within its Monte Carlo error, {self.error:.2g}, of zero."
             if self.score
             else "The two directions have exactly the same score."
         )
-        return replace(self, verdict="undecided", notes=(*self.notes, note))
+        return replace(self, verdict="undecided", notes=(*self.notes, Note(NO_DIRECTION, why)))
 
 
 @dataclass(frozen=True)
@@ -181,8 +184,10 @@ class Bayesian(Component):
     def evidence(self, fits: Mapping[str, Fit]) -> Evidence:
         terms = {term: float(fits[term].value) for side in self.sides for term in side}
         forward, backward = (sum(terms[term] for term in side) for side in self.sides)
-        notes = [f"Term {term}: {note}" for term in terms for note in fits[term].notes]
-        notes += [f"The fit of {t} {NOT_CONVERGED}." for t in terms if not fits[t].converged]
+        notes = [Note("fit", f"Term {term}: {note}") for term in terms for note in fits[term].notes]
+        for term in terms:
+            if not fits[term].converged:
+                notes.append(Note(NOT_CONVERGED, f"The fit of {term} did not converge."))
         error = math.hypot(*(fits[term].error for term in terms))
         return Evidence(forward - backward, error, terms, tuple(notes))
 

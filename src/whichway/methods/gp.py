@@ -16,6 +16,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from whichway.base.column import Array
+from whichway.base.notes import Note
 from whichway.methods.contract import Factorised
 from whichway.methods.terms import Fit, Term
 
@@ -173,7 +174,8 @@ def fit_regression(x: Array, y: Array) -> Fit:
         minimize_scalar(loss, bounds=between, method="bounded", options={"xatol": 5e-3})
 
     best = max(found)
-    note = f"The fit needs more than {_MOST_KNOTS} inducing points, so its evidence may be too low."
+    text = f"The fit needs more than {_MOST_KNOTS} inducing points, so its evidence may be too low."
+    note = Note("inducing points", text)
     arrays = {"cause": x, "effect": y, "hyperparameters": np.array(best[2:])}
     return Fit(best.evidence, notes=(note,) if best.knots == _MOST_KNOTS else (), arrays=arrays)
 

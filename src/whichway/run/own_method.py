@@ -16,6 +16,7 @@ from types import ModuleType
 from typing import Any
 
 from whichway.base.errors import FitError, InputError
+from whichway.base.notes import Note
 from whichway.base.pair import Array, Pair
 from whichway.methods.contract import Evidence, Run, Scorer
 
@@ -91,14 +92,17 @@ def mirrored_score(name: str, score: Callable[[Array, Array], Any], pair: Pair) 
         for key in forward
         if not math.isclose(forward[key], -backward[key], rel_tol=1e-6, abs_tol=1e-12)
     }
-    notes = tuple(
-        f"The function's {key} is {forward[key]:+.4g}, and {backward[key]:+.4g} with the columns "
-        "swapped. These do not mirror each other, so half their difference was used."
-        for key in list(gaps)[:1]
-    )
+    notes = []
+    if gaps:
+        key = next(iter(gaps))
+        text = (
+            f"The function's {key} is {forward[key]:+.4g}, and {backward[key]:+.4g} with the "
+            "columns swapped. These do not mirror each other, so half their difference was used."
+        )
+        notes.append(Note(ASYMMETRY, text))
     main = halves.pop(_SCORE)
     diagnostics = {**halves, ASYMMETRY: max(gaps.values(), default=0.0)}
-    return Evidence(main, notes=notes, diagnostics=diagnostics)
+    return Evidence(main, notes=tuple(notes), diagnostics=diagnostics)
 
 
 def _scores(name: str, found: Any) -> dict[str, float]:

@@ -30,7 +30,8 @@ def is_watched() -> bool:
 def progress(label: str, steps: int | None = None) -> Iterator[Callable[[], object]]:
     """Yields the function to call after each step. The clock runs on during a step."""
     finished, watched = threading.Event(), is_watched()
-    layout = "{desc}: {n}" + " of {total}" * bool(steps) + " steps done after {elapsed}"
+    count = "{n} of {total}" if steps else "{n}"
+    layout = "{desc}: " + count + " steps done after {elapsed}"
     delay = DELAY_SECONDS if watched else float("inf")  # a log gets its text, but no drawing
     bar = Bar(desc=label, total=steps, bar_format=layout, delay=delay, miniters=0, leave=False)
 

@@ -11,12 +11,11 @@ from whichway.analysis.direction.covariate_checks import check_covariates
 from whichway.analysis.direction.third_column import ThirdColumns, note_on_third_column
 from whichway.analysis.rows.sample import Sample
 from whichway.base.column import Column
-from whichway.base.notes import Note, important_first
+from whichway.base.notes import important_first, of_kind
 from whichway.base.outliers import OUTLIERS, outliers
 from whichway.base.pair import MIN_ROWS, Pair
 from whichway.methods.contract import Evidence
 
-_ROUTINE = ("Ties in ", "Column ")  # how preprocessing starts its notes, which are stored as text
 _NAMED_ROWS = 10
 
 
@@ -43,13 +42,7 @@ class Question(NamedTuple):
 
     def answer(self, pair: Pair, evidence: Evidence) -> Evidence:
         """Return the method's evidence in the light of the rows and the other columns."""
-        notes = [
-            Note("coding", note, routine=True)
-            if note.startswith(_ROUTINE) and note not in pair.notes
-            else note
-            for note in evidence.notes
-        ]
-        evidence = in_context(pair, replace(evidence, notes=(*notes,)))
+        evidence = in_context(pair, evidence)
         if evidence.verdict == "independent":
             return evidence
         return replace(
@@ -67,7 +60,7 @@ def too_few_groups(pair: Pair) -> Evidence | None:
 
 def outlying_places(used: Pair, evidence: Evidence) -> list[int]:
     """Return the places in the table of the rows that the method has dropped as outliers."""
-    if used.places is None or not any(note.startswith(OUTLIERS) for note in evidence.notes):
+    if used.places is None or not of_kind(evidence.notes, OUTLIERS):
         return []
     return np.sort(used.places[outliers(used.values[0]) | outliers(used.values[1])]).tolist()
 
@@ -80,6 +73,6 @@ def in_order(
     if outlying:
         lines = ", ".join(map(place, outlying[:_NAMED_ROWS]))
         more = f" and {len(outlying) - _NAMED_ROWS:,} more" * (len(outlying) > _NAMED_ROWS)
-        last = max(at for at, note in enumerate(ordered) if note.startswith(OUTLIERS))
-        ordered[last] += f" See {lines}{more}."
+        last = of_kind(notes, OUTLIERS)[-1]
+        ordered[ordered.index(last)] += f" See {lines}{more}."
     return ordered

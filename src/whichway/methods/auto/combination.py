@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import replace
 
+from whichway.base.notes import Note
 from whichway.base.pair import Pair
 from whichway.methods.auto.calibration import shipped_scale
 from whichway.methods.contract import Evidence
@@ -15,7 +16,10 @@ _GPLVM_WEIGHT, _GPLVM_SCALE = 0.4, 20.0
 # A conditional can imitate its marginal, and may then find a better optimum of the same model.
 _MARGIN_NATS, _MARGIN_PER_ROW = 10.0, 0.005
 
-_OVERRULED = "The learnt comparison outweighs the GPLVM, whose terms favour the other direction."
+_OVERRULED = Note(
+    "overruled",
+    "The learnt comparison outweighs the GPLVM, whose terms favour the other direction.",
+)
 
 
 def combine(pair: Pair, found: Mapping[str, Evidence]) -> Evidence:
@@ -32,7 +36,9 @@ def combine(pair: Pair, found: Mapping[str, Evidence]) -> Evidence:
         two_valued=int(facts["two_valued"]),
         linear_gaussian=bool(facts["linear_gaussian"]),
     )
-    overruled = not decided.notes and decided.score * gplvm.score < 0
+    notes = [*gplvm.notes, *decided.notes]
+    if decided.is_directed and decided.score * gplvm.score < 0:
+        notes.append(_OVERRULED)
     diagnostics = {
         "component:instant": facts["log_odds"],
         "component:gplvm": gplvm.score,
@@ -46,6 +52,6 @@ def combine(pair: Pair, found: Mapping[str, Evidence]) -> Evidence:
         score=decided.score,
         verdict=decided.verdict,
         probability=decided.probability,
-        notes=(*gplvm.notes, *[_OVERRULED] * overruled, *decided.notes),
+        notes=tuple(notes),
         diagnostics={**gplvm.diagnostics, **diagnostics},
     )

@@ -10,6 +10,7 @@ from typing import cast
 import numpy as np
 
 from whichway.base.column import Array, Column
+from whichway.base.notes import Note
 from whichway.base.outliers import centre_and_unit, unitless, without_outliers
 from whichway.base.pair import Pair
 from whichway.base.skew import Logarithm, fit_logarithm
@@ -60,20 +61,20 @@ def _transformed(column: Column, scale: Scale, plain: Array, untied: Array) -> C
     return replace(column, values=scale.bend(widened), warp=scale)
 
 
-def _describe(name: str, column: Array, scale: Scale) -> list[str]:
+def _describe(name: str, column: Array, scale: Scale) -> list[Note]:
     unitless = scale.unitless(column)
     counts = np.unique(unitless, return_counts=True)[1]
-    notes = []
+    texts = []
     if tied := int(counts[counts > 1].sum()):
-        notes.append(
+        texts.append(
             f"Ties in {name!r}: {tied:,} rows share a value with another ({len(counts):,} distinct "
             "values), and were spread evenly over their rounding intervals."
         )
-    notes += [
+    texts += [
         f"Column {name!r} has a point mass of {mass.rows:,} rows at "
         f"{column[unitless == mass.level][0]:g}, which was spread as thinly as the rows beside it."
         for mass in scale.masses
     ]
     if scale.logarithm:
-        notes.append(f"Column {name!r} is skewed, and was put on a shifted log scale.")
-    return notes
+        texts.append(f"Column {name!r} is skewed, and was put on a shifted log scale.")
+    return [Note("preprocessing", text, columns=[name], routine=True) for text in texts]

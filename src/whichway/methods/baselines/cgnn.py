@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from whichway.base.notes import Note
 from whichway.base.pair import Array, Pair
 from whichway.methods.baselines.scoring import both_ways, evidence, require_positive
 from whichway.methods.baselines.third_party import CDT_MODULES, cdt_module, load_torch_optimisers
@@ -45,7 +46,7 @@ def score(pair: Pair, settings: Settings, run: Run) -> Evidence:
         finally:
             torch.set_num_threads(threads)
     missed_gpu = run.device == "gpu" and not on_gpu
-    notes = ("torch finds no GPU, so the CPU was used.",) if missed_gpu else ()
+    notes = (Note("device", "torch finds no GPU, so the CPU was used."),) if missed_gpu else ()
     return evidence((backward - forward) / (backward + forward), notes=notes)
 
 

@@ -15,6 +15,7 @@ from functools import partial
 
 import numpy as np
 
+from whichway.base.notes import Note
 from whichway.base.pair import Array, Pair
 from whichway.methods.baselines.mixture_code import code_length
 from whichway.methods.baselines.scoring import both_ways, evidence, require_positive
@@ -53,8 +54,9 @@ def score(pair: Pair, settings: Settings, run: Run) -> Evidence:
     import scipy.linalg  # noqa: F401  # loads the LAPACK whose threads `both_ways` limits
 
     forward, backward = both_ways(partial(fit, iterations=settings.iterations), pair)
+    limit = f"its limit of {settings.iterations} iterations"
     notes = tuple(
-        f"The fit of {term} stopped at its limit of {settings.iterations} iterations."
+        Note("cut short", f"The fit of {term} stopped at {limit}.")
         for term, mode in (("y|x", forward), ("x|y", backward))
         if mode.cut_short
     )

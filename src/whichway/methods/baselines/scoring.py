@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Mapping
 from typing import TypeVar
 
 from whichway.base.errors import InputError, unknown_name
+from whichway.base.notes import Note
 from whichway.base.pair import Array, Pair
 from whichway.methods.contract import Evidence
 
@@ -23,7 +24,7 @@ def both_ways(cost: Callable[[Array, Array], Cost], pair: Pair) -> tuple[Cost, C
 
 
 def evidence(
-    score: float, *, variants: Mapping[str, float] | None = None, notes: tuple[str, ...] = ()
+    score: float, *, variants: Mapping[str, float] | None = None, notes: tuple[Note, ...] = ()
 ) -> Evidence:
     columns = {f"variant:{name}": float(value) for name, value in (variants or {}).items()}
     return Evidence(float(score), notes=notes, diagnostics=columns)

@@ -2,7 +2,8 @@
 
 import math
 
-from whichway.methods.contract import Evidence, Verdict
+from whichway.base.notes import Note
+from whichway.methods.contract import NO_DIRECTION, Evidence, Verdict
 
 UNDECIDED_BELOW = 0.6  # the probability of the favoured direction
 INDEPENDENCE_LEVEL = 0.02
@@ -35,11 +36,14 @@ def decide(score: float, *, independent: bool, two_valued: int, linear_gaussian:
         _NORMAL_GROUPS: symmetric and two_valued == 1,
         _LINEAR_GAUSSIAN: symmetric,
     }
-    if reasons := [reason for reason, holds in findings.items() if holds]:
+    reasons = [reason for reason, holds in findings.items() if holds]
+    if reasons:
         # No direction can be told, so the score must not claim one. It keeps its sign and order.
         score *= _NO_DIRECTION_SCORE / (abs(score) + 1)
     probability = 0.5 + 0.5 * math.tanh(score / 2)
     verdict: Verdict = "x->y" if score > 0 else "y->x"
     if max(probability, 1 - probability) < UNDECIDED_BELOW:
-        verdict, reasons = "independent" if independent else "undecided", [*reasons, _TOO_CLOSE]
-    return Evidence(score, notes=tuple(reasons[:1]), verdict=verdict, probability=probability)
+        verdict = "independent" if independent else "undecided"
+        reasons.append(_TOO_CLOSE)
+    notes = (Note(NO_DIRECTION, reasons[0]),) if reasons else ()
+    return Evidence(score, notes=notes, verdict=verdict, probability=probability)
