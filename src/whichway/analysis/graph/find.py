@@ -119,6 +119,8 @@ def graph_of(
         _tiers=tuple(tuple(name for name in tier if name in names) for tier in knowledge.tiers),
         _required=knowledge.require,
         _lags=sample.lags,
+        _group=(sample.group.name,) if sample.group else (),
+        _time=choices.time.name if choices.time else None,
         _turning=(
             *((e.cause, e.effect, e.lag) for e, s in zip(found, sizes, strict=True) if s.turns),
         ),

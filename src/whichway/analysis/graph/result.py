@@ -45,6 +45,8 @@ class Graph:
     _required: tuple[tuple[str, str], ...] = ()
     _lags: int = 0
     _turning: tuple[tuple[str, str, int], ...] = ()  # edges whose effect both rises and falls
+    _group: tuple[str, ...] = ()  # the columns that name the subjects
+    _time: str | None = None  # only one that the user named, as it changes what `effect` estimates
 
     @staticmethod
     def _migrated(stored: dict[str, Any]) -> dict[str, Any]:
@@ -58,9 +60,11 @@ class Graph:
 
         An open edge takes the direction of the best order, and carries `directed=False`. With
         lags, a delayed cause is a node of its own, such as "rain (lag 1)", and every node has the
-        attributes `column` and `lag`.
+        attributes `column` and `lag`. The graph itself has the attributes `group` and `time`, if
+        it was found with them.
         """
         graph = nx.DiGraph()
+        graph.graph.update({role: name for role, name in self._rows_named().items() if name})
         for name in self._columns:
             graph.add_node(name, **({"column": name, "lag": 0} if self._lags else {}))
         for cause, effect, fields in self._edge_fields():
@@ -81,6 +85,7 @@ class Graph:
             "edges": edges,
             "notes": list(self.notes),
             "rows": self._rows,
+            **self._rows_named(),
             "seed": self._seed,
             "resamples": self._resamples,
             "version": self._version,
@@ -102,6 +107,11 @@ class Graph:
 
     def _repr_html_(self) -> str:
         return self._table().to_html()
+
+    def _rows_named(self) -> dict[str, Any]:
+        """The group and the time. A group of several columns is a list."""
+        group = self._group[0] if len(self._group) == 1 else list(self._group)
+        return {"group": group or None, "time": self._time}
 
     def _edge_fields(self) -> Iterator[tuple[str, str, dict[str, Any]]]:
         for edge in self.to_dict()["edges"]:
