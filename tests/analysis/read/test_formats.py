@@ -8,6 +8,8 @@ import pickle
 import sqlite3
 import tracemalloc
 import zipfile
+from contextlib import nullcontext
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -81,8 +83,60 @@ def test_a_sas_file_goes_to_pandas(path, monkeypatch):
     path.write_bytes(sas_constants.magic)
     with pytest.raises(InputError, match="SAS file is damaged"):
         read_table(path)
-    monkeypatch.setattr(pd, "read_sas", lambda file, format, encoding: FRAME)
-    np.testing.assert_array_equal(read_table(path).find("b").numbers(), FRAME.b)
+    columns = [
+        SimpleNamespace(name="b", label="Body mass", format=""),
+        SimpleNamespace(name="stay", label="", format="TIME"),
+    ]
+    reader = SimpleNamespace(columns=columns, read=lambda: FRAME.assign(stay=36 * 3600.0))
+    monkeypatch.setattr(pd, "read_sas", lambda file, **options: nullcontext(reader))
+    table = read_table(path)
+    np.testing.assert_array_equal(table.find("b").numbers(), FRAME.b)
+    assert table.find("b").label == "Body mass" and table.find("stay").numbers()[0] == 1.5
+
+
+@pytest.mark.parametrize(
+    ("write", "form"),
+    [
+        (pyreadstat.write_sav, "TIME8"),
+        (pyreadstat.write_sav, "DTIME11"),
+        (pyreadstat.write_xport, "TIME8."),
+    ],
+)
+def test_a_duration_is_in_days_and_does_not_wrap(path, write, form):
+    hours = np.array([2, 26, 50, np.nan, -3] * 6)
+    write(FRAME.assign(stay=3600 * hours), path, variable_format={"stay": form})
+    stay = read_table(path).find("stay")
+    np.testing.assert_allclose(stay.numbers(), hours / 24)
+    assert not stay.is_date
+
+
+@pytest.mark.parametrize(
+    "write", [pyreadstat.write_sav, pyreadstat.write_dta, pyreadstat.write_xport]
+)
+def test_a_column_has_its_variables_label(path, write):
+    write(FRAME, path, column_labels={"a": "Age at entry"})
+    assert [column.label for column in read_table(path).columns] == ["Age at entry", ""]
+
+
+def test_a_column_has_the_missing_codes_that_spss_declares(path):
+    frame = FRAME.assign(q=[1.5, -9, 98] * 10)
+    declared = {"q": [{"lo": 97, "hi": 99}, -9]}
+    labels = {"q": {-9: "Not at home"}}
+    pyreadstat.write_sav(frame, path, missing_ranges=declared, variable_value_labels=labels)
+    column = read_table(path).find("q")
+    assert column.marked_missing == ("97 to 99", "-9 (Not at home)")
+    np.testing.assert_array_equal(column.numbers()[:3], [1.5, np.nan, np.nan])
+
+
+def test_a_column_has_the_missing_codes_that_stata_labels(path):
+    frame = FRAME.assign(q=pd.Series([1, 2, "b"] * 10, dtype=object))
+    labels = {"q": {"b": "Moved away"}}
+    pyreadstat.write_dta(
+        frame, path, missing_user_values={"q": ["b"]}, variable_value_labels=labels
+    )
+    column = read_table(path).find("q")
+    assert column.marked_missing == (".b (Moved away)",)
+    np.testing.assert_array_equal(column.numbers()[:3], [1, 2, np.nan])
 
 
 @pytest.mark.parametrize("write", [pyreadstat.write_sav, pyreadstat.write_dta])

@@ -25,6 +25,8 @@ class TableColumn:
     options: Options = DEFAULTS
     read_as_labels: Callable[[], Reading] | None = None  # from its text, if it has any
     read_as_variable: Callable[[], Reading] | None = None  # if it is read otherwise as x or y
+    label: str = ""  # the variable's description, in Stata, SPSS or SAS
+    marked_missing: tuple[str, ...] = ()  # the file's own codes, such as "-9 (Refused)"; now NaN
 
     @cached_property
     def reading(self) -> Reading:

@@ -34,7 +34,8 @@ def with_labels(column: TableColumn, labels: Mapping[Any, str], *, nominal: bool
     shown = [f"{code:g} ({labels[code]})" for code in gone]
     notes = taken_as_missing(column.name, shown, int(coded.sum()))
     numbers = Reading(replace(column.as_column(), values=np.where(coded, np.nan, values)), notes)
-    column = replace(column, read=lambda: numbers, read_as_labels=None)
+    marked = tuple(dict.fromkeys([*column.marked_missing, *shown]))
+    column = replace(column, read=lambda: numbers, read_as_labels=None, marked_missing=marked)
 
     kept = [code for code in seen if code not in gone]
     levels = {labels[code]: code for code in kept if code in labels}
