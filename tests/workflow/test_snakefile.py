@@ -103,7 +103,7 @@ def test_the_manuals_example_from_its_first_run_to_its_report(project):
     assert {"scores.csv", "provenance.json", "table1.md", "roc.png"} <= copies
     assert "roc.pdf" not in copies
 
-    with (source / "whichway/render/style.py").open("a") as style:
+    with (source / "whichway/base/plot_style.py").open("a") as style:
         print("WIDTH = 5", file=style)
     project.run("mine", "--dry-run", **config)
     assert set(project.jobs()) == {"figure", "table", "mine"}

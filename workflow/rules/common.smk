@@ -12,10 +12,10 @@ from whichway.base.errors import InputError
 from whichway.methods.contract import MARGINALS
 from whichway.replication.report.catalogue import FIGURES, TABLES
 from whichway.replication.study import datasets
+from whichway.replication.study.code_used import code_digest, imported_by
 from whichway.replication.study.conda import stamped
 from whichway.replication.study.devices import Devices
 from whichway.replication.study.plan import FETCHED, Plan, check_names
-from whichway.replication.study.provenance import code_digest
 from whichway.replication.study.shard import ALL_STAGES
 from whichway.replication.study.task import ARCHIVE, JOB
 
@@ -45,6 +45,7 @@ def environment(file):
 
 
 CORE = environment(plan.stack_file(None))
+BASELINES = environment(plan.stack_file("baselines"))
 
 if workflow.is_main_process:
     for source in plan.sources:
@@ -62,6 +63,15 @@ wildcard_constraints:
     device="cpu|gpu",
     number=r"\d+",
     of=r"\d+",
+
+
+def code_of(script, *modules):
+    """A parameter that reruns a rule when its script's imports, or further modules, are edited."""
+    return code_digest(*imported_by(plan.root / "workflow" / "scripts" / script), *modules)
+
+
+def collecting_code(wildcards):
+    return code_of("collect.py", *plan.studies[wildcards.study].modules)
 
 
 def placement():

@@ -17,7 +17,7 @@ rule figure:
         CORE
     params:
         caption=lambda wildcards: as_rst(FIGURES[wildcards.figure].caption),
-        code=code_digest("replication/report/measures", "replication/report", "base"),
+        code=lambda wildcards: code_of("figure.py", FIGURES[wildcards.figure].module),
     script:
         "../scripts/figure.py"
 
@@ -41,6 +41,6 @@ rule mcm_figure:
         CORE
     params:
         outline=lambda wildcards: plan.outline(wildcards.study, {}),
-        code=code_digest("replication/report", "base"),
+        code=lambda wildcards: code_of("mcm_figure.py"),
     script:
         "../scripts/mcm_figure.py"

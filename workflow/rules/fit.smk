@@ -45,7 +45,7 @@ rule note_plan:
     localrule: True
     params:
         outline=lambda wildcards: plan.outline(wildcards.study, known_absences(wildcards.study)),
-        code=code_digest("methods", "replication/report/measures"),
+        code=collecting_code,
 
 
 rule collect:
@@ -66,6 +66,6 @@ rule collect:
         CORE
     params:
         outline=lambda wildcards: plan.outline(wildcards.study, absences(wildcards.study)),
-        code=code_digest("methods", "replication/report/measures"),
+        code=collecting_code,
     script:
         "../scripts/collect.py"

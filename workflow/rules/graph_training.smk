@@ -9,13 +9,14 @@ rule search_training_tables:
     log:
         "results/logs/graph-weights/searches-{part}.log",
     conda:
-        plan.stack_file("baselines")
+        BASELINES
+    resources:
+        mem_mb=growing(2000),
+        runtime=growing(30),
     params:
         seed=config["seed"],
         parts=GRAPH_PARTS,
-        code=code_digest(
-            "base", "analysis", "stats", "analysis/graph", "replication/training/graph"
-        ),
+        code=lambda wildcards: code_of("search_training_tables.py"),
     script:
         "../scripts/search_training_tables.py"
 
@@ -28,9 +29,12 @@ rule train_graph:
     log:
         "results/logs/graph-weights/train.log",
     conda:
-        plan.stack_file("baselines")
+        BASELINES
+    resources:
+        mem_mb=growing(3000),
+        runtime=growing(30),
     params:
-        code=code_digest("methods/instant"),
+        code=lambda wildcards: code_of("train_graph.py"),
     script:
         "../scripts/train_graph.py"
 

@@ -10,12 +10,13 @@ rule ablate:
     conda:
         CORE
     params:
-        code=code_digest("replication/report/measures"),
+        code=lambda wildcards: code_of("ablate.py"),
     script:
         "../scripts/ablate.py"
 
 
 rule table:
+    """Table 1, and every other table. replication/report/catalogue.py names each one's code."""
     input:
         scores="results/{study}/scores.csv",
         labels="results/{study}/study.json",
@@ -36,7 +37,7 @@ rule table:
         CORE
     params:
         caption=lambda wildcards: as_rst(TABLES[wildcards.table].caption),
-        code=code_digest("replication/report/measures", "replication/report", "base"),
+        code=lambda wildcards: code_of("table.py", TABLES[wildcards.table].module),
     script:
         "../scripts/table.py"
 
@@ -52,6 +53,6 @@ rule refit_calibration:
     conda:
         CORE
     params:
-        code=code_digest("replication/report/measures", "replication/training"),
+        code=lambda wildcards: code_of("calibration.py"),
     script:
         "../scripts/calibration.py"

@@ -18,7 +18,7 @@ rule draw_examples:
         runtime=growing(15),
     params:
         seed=config["seed"],
-        code=code_digest("base", "methods/instant", "replication/training/pairs"),
+        code=lambda wildcards: code_of("draw_examples.py"),
     script:
         "../scripts/draw_examples.py"
 
@@ -30,15 +30,13 @@ rule vary_ordinary:
     log:
         "results/logs/weights/examples-ordinary.log",
     conda:
-        plan.stack_file("baselines")
+        BASELINES
     resources:
         mem_mb=growing(2000),
         runtime=growing(15),
     params:
         seed=config["seed"],
-        code=code_digest(
-            "base", "replication/datasets", "methods/instant", "replication/training/pairs"
-        ),
+        code=lambda wildcards: code_of("vary_ordinary.py"),
     script:
         "../scripts/vary_ordinary.py"
 
@@ -51,12 +49,13 @@ rule train_instant:
     log:
         "results/logs/weights/train.log",
     conda:
-        environment(plan.stack_file("baselines"))
+        BASELINES
     threads: 1
     resources:
         mem_mb=growing(3000),
         runtime=growing(30),
     params:
         seed=config["seed"],
+        code=lambda wildcards: code_of("train_instant.py"),
     script:
         "../scripts/train_instant.py"

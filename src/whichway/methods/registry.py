@@ -35,3 +35,8 @@ def get_method(name: str) -> Method:
     if name not in _METHODS:
         raise unknown_name("method", str(name), NAMES)
     return resolve_name(f"whichway.methods.{_METHODS[name]}")
+
+
+def module_of(name: str) -> str:
+    """Return the module that defines a built-in method, such as "methods.gp"."""
+    return "methods." + _METHODS[name].partition(":")[0]

@@ -6,7 +6,6 @@ import yaml
 
 from whichway.base.errors import InputError
 from whichway.methods.gplvm import method as gplvm
-from whichway.replication.study import provenance
 from whichway.replication.study.plan import Plan
 
 ROOT = Path(__file__).parents[3]
@@ -216,21 +215,6 @@ def version_and_origin(study, **changes):
 def test_the_seed_draws_other_tables_and_scenarios(study):
     usual, other = version_and_origin(study), version_and_origin(study, seed=1)
     assert usual[0] != other[0] and usual[1] != other[1]
-
-
-def test_an_edit_to_the_code_refits_graphs_and_scenarios_but_no_peer_or_pair(tmp_path, monkeypatch):
-    def keys():
-        provenance.code_digest.cache_clear()
-        tasks = [(name, t) for name, study in plan().studies.items() for t in study.tasks]
-        return {(name, task.recipe.name): task.recipe.key for name, task in tasks}
-
-    monkeypatch.setattr(provenance, "_PACKAGE", tmp_path)
-    before = keys()
-    (tmp_path / "base").mkdir()
-    (tmp_path / "base/ties.py").write_text("edited")
-    changed = {name for name, key in keys().items() if key != before[name]}
-    provenance.code_digest.cache_clear()
-    assert changed == {("graph", "whichway"), ("covariates", "instant"), ("covariates", "auto")}
 
 
 def test_a_users_own_study_keeps_the_name_graph():

@@ -17,8 +17,7 @@ from whichway.base.atomic import atomic_path
 from whichway.base.column import Array, Column
 from whichway.base.errors import InputError
 from whichway.base.pair import Pair, make_pair
-from whichway.replication.datasets.labelled import LabelledPair
-from whichway.replication.study.searchers import GraphQuestion
+from whichway.replication.datasets.labelled import GraphQuestion, LabelledPair
 from whichway.run.store import content_digest, pair_digest
 
 if TYPE_CHECKING:
@@ -77,8 +76,10 @@ def read_archive(path: str | Path) -> list[Entry]:
     for labels in index:
         rows, notes, origin = (labels.pop(key, "") for key in ("rows", "notes", "origin"))
         if rows:
-            x, y = values[start : (start := start + rows)].T.copy()
-            labels["pair"] = Pair((Column("x", x), Column("y", y)), notes=(*notes,), origin=origin)
+            x, y = values[start : start + rows].T.copy()
+            start += rows
+            columns = Column("x", x), Column("y", y)
+            labels["pair"] = Pair(columns, notes=tuple(notes), origin=origin)
         entries.append(Entry(**labels))
     return entries
 
@@ -126,5 +127,6 @@ def _decoded(part: dict[str, Any], cells: list[Any]) -> Any:
         array, cells[0] = np.split(cells[0], [part["@array"]])
         return array.astype(part["dtype"])
     if name := part.pop("@class", None):
-        return _CLASSES[name](**{k: (*v,) if type(v) is list else v for k, v in part.items()})
+        own = {key: tuple(value) if type(value) is list else value for key, value in part.items()}
+        return _CLASSES[name](**own)
     return part

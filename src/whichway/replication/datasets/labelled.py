@@ -1,9 +1,10 @@
-"""A benchmark's pair, with its known direction."""
+"""A benchmark's pair, with its known direction, and a benchmark's table as a search gets it."""
 
 import math
 from dataclasses import dataclass
 from typing import Any
 
+from whichway.analysis.rows.sample import Sample
 from whichway.base.column import Array
 from whichway.base.errors import InputError
 from whichway.base.pair import Pair
@@ -22,6 +23,15 @@ class LabelledPair:
     problem: str = ""  # why its file could not be read
     origin: str = ""  # its source, if methods have learnt from that: see `Pair.origin`
     whole: Pair | None = None  # a scenario's pair, with its covariates, groups and time
+
+
+@dataclass(frozen=True, eq=False)
+class GraphQuestion:
+    """A table as a search gets it, without its true graph."""
+
+    sample: Sample
+    origin: str = ""  # its source, if the search has learnt from that: see `Pair.origin`
+    resamples: int = 0
 
 
 def as_number(cell: Any) -> Any:

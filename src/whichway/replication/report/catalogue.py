@@ -19,6 +19,10 @@ class Entry:
     caption: str  # plain text
     subject: str = "pairs"  # of the studies that it is for
 
+    @property
+    def module(self) -> str:
+        return "replication.report." + self.builder.partition(":")[0]
+
     def build(self, study: StudyScores) -> Any:
         """A `PrintedTable` for an entry of `TABLES`, and a `Figure` for one of `FIGURES`."""
         if study.subject != self.subject:

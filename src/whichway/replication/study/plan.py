@@ -6,18 +6,19 @@ from pathlib import Path
 from typing import Any
 
 from whichway.base.errors import InputError, unknown_name
-from whichway.methods.registry import NAMES
+from whichway.methods.registry import NAMES, module_of
 from whichway.replication.datasets.fetch import Source, offline_absence, read_digests
 from whichway.replication.datasets.tables.tiered import TABLES as REAL_TABLES
+from whichway.replication.study.code_used import code_digest
 from whichway.replication.study.datasets import (
     TYPICAL_ROWS,
     Access,
     expected_pairs,
     folder_digest,
     origin,
+    reader_of,
     subject,
 )
-from whichway.replication.study.provenance import code_digest
 from whichway.replication.study.recipe import Recipe, Subject, make_recipe
 from whichway.replication.study.searchers import OURS, SEARCHERS
 from whichway.replication.study.shorthand import spelt_out
@@ -31,8 +32,6 @@ _METHOD_DEFAULTS = {"seconds": 1, "memory_mb": 2000, "time_limit": 600}
 _ORIGINS = ("folder", "download", "generator", "package")
 _NEW_METHOD = {"file", "variant_of"}  # either key makes an entry a method of its own
 _FOLDERS = ("data", "fits", "logs", "reference")  # of results/, beside the studies' own
-_PREPARING = ("base", "stats", "analysis")  # the code between a table and its sample
-_ANSWERING = (*_PREPARING, "methods")
 
 
 @dataclass(frozen=True)
@@ -46,6 +45,12 @@ class Study:
     @property
     def datasets(self) -> list[str]:
         return list(dict.fromkeys(task.dataset for task in self.tasks))
+
+    @property
+    def modules(self) -> list[str]:
+        """Those of its built-in methods for pairs, whose code turns stored fits into scores."""
+        names = {task.recipe.name for task in self.tasks}
+        return [module_of(name) for name in NAMES if name in names]
 
     @property
     def work(self) -> set[tuple[str, str, int | None]]:
@@ -107,11 +112,12 @@ class Plan:
 
     def content(self, dataset: str) -> str | None:
         """A digest of the files that a data set is read from, or of the code that prepares it."""
-        if subject(self.datasets[dataset]) != "pairs":
-            return code_digest("replication/datasets", *_PREPARING)
+        entry = self.datasets[dataset]
+        if reader := reader_of(entry):
+            return code_digest(reader, "replication.datasets.archive")
         if source := self.source(dataset):
             return short_digest(source.digests)
-        return folder_digest(self.datasets[dataset]) if "folder" in self.datasets[dataset] else None
+        return folder_digest(entry) if "folder" in entry else None
 
     def conda_file(self, task: Task) -> str:
         own = task.conda
@@ -191,18 +197,23 @@ class Plan:
     def _recipe(
         self, name: str, options: Mapping[str, Any], cap: int | None, of: Subject
     ) -> Recipe:
-        """Scenarios and graphs rest on most of the package, so their version is that of its code.
+        """The version of a scenario's method, and of our search, is a digest of the code used.
 
-        The code holds the `VERSION` of the graph and that of the context. No peer depends on it.
+        That code holds the `VERSION` of the graph or that of the context. No peer depends on it.
         """
-        seed, code = self.config["seed"], code_digest(*_ANSWERING)
+        seed = self.config["seed"]
         if of == "tables":
             if cap or options["settings"]:
                 raise InputError(f"{name} searches whole tables, and takes no max_rows or settings")
-            version = code if name == OURS else SEARCHERS[name].version
+            version = SEARCHERS[name].version
+            if name == OURS:
+                version = code_digest("replication.study.searchers")
             return Recipe(name=name, version=version, seed=seed, subject=of)
         recipe = make_recipe(options.get("variant_of", name), options, cap=cap, seed=seed)
-        return recipe if of == "pairs" else replace(recipe, version=code, subject=of)
+        if of == "pairs":
+            return recipe
+        version = code_digest("replication.study.in_context", module_of(recipe.name))
+        return replace(recipe, version=version, subject=of)
 
     def _parts(self, name: str) -> list[str]:
         """The listed parts, unless a user's changes have made the study differ from their sum."""

@@ -6,7 +6,6 @@ import platform
 import subprocess
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
-from functools import cache
 from importlib.metadata import distributions
 from pathlib import Path
 from typing import Any
@@ -54,17 +53,6 @@ def provenance(
             for name, method in outline["methods"].items()
         },
     }
-
-
-@cache
-def code_digest(*packages: str) -> str:
-    """Of some of whichway's subpackages. As a rule's parameter, it reruns the rule on an edit."""
-    digest = hashlib.sha256()
-    for package in packages:
-        for path in sorted((_PACKAGE / package).rglob("*")):
-            if path.suffix in (".py", ".json", ".csv", ".npz"):
-                digest.update(path.read_bytes())
-    return digest.hexdigest()[:10]
 
 
 def _distinct(machines: list[Any]) -> list[dict[str, str]]:

@@ -7,11 +7,10 @@ from functools import cached_property
 from typing import Any, Literal
 
 from whichway.base.errors import InputError
-from whichway.base.pair import Pair
-from whichway.methods.contract import Evidence, Method, Run, Scorer
+from whichway.methods.contract import Method
 from whichway.methods.registry import get_method
+from whichway.replication.study.in_context import with_checks
 from whichway.replication.study.searchers import SEARCHERS
-from whichway.run.evaluator import analyse
 from whichway.run.own_method import OwnMethod, version_of_file
 from whichway.run.store import method_key
 
@@ -42,34 +41,13 @@ class Recipe:
             return replace(SEARCHERS[self.name], version=self.version)
         if self.file is None:
             method = get_method(self.name).configured({**self.settings, "max_rows": self.max_rows})
-            return method if self.subject == "pairs" else _in_context(method, self.version)
+            return method if self.subject == "pairs" else with_checks(method, self.version)
         return self.own_method.as_method(self.name, self.max_rows)
 
     @cached_property
     def own_method(self) -> OwnMethod:
         assert self.file is not None
         return OwnMethod(self.file, self.version, self.settings)
-
-
-def _in_context(method: Method, version: int | str) -> Scorer:
-    """Return the method as `direction` runs it: in one step, with the checks on the rows."""
-    from whichway.analysis.direction.context import (
-        in_context,  # loads SciPy, which most jobs never need
-    )
-
-    def score(pair: Pair, settings: Any, run: Run) -> Evidence:
-        pair = replace(pair, notes=())  # or the record would have them twice
-        return in_context(pair, analyse(method, pair, run).evidence)
-
-    return Scorer(
-        name=method.name,
-        label=method.label,
-        assumes=method.assumes,
-        version=version,
-        settings=method.settings,
-        max_rows=method.max_rows,
-        score=score,
-    )
 
 
 def make_recipe(name: str, options: Mapping[str, Any], *, cap: int | None, seed: int) -> Recipe:

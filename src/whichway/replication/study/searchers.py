@@ -7,19 +7,10 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from whichway.analysis.rows.sample import Sample
 from whichway.methods.contract import SCORE, Component
+from whichway.replication.datasets.labelled import GraphQuestion
 
 OURS = "whichway"
-
-
-@dataclass(frozen=True, eq=False)
-class GraphQuestion:
-    """A table as a search gets it, without its true graph."""
-
-    sample: Sample
-    origin: str = ""  # its source, if the search has learnt from that: see `Pair.origin`
-    resamples: int = 0
 
 
 Search = Callable[[GraphQuestion, int], list[dict[str, Any]]]  # with a seed, to each edge's fields
