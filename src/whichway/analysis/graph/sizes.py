@@ -35,7 +35,8 @@ def sizes_of(edges: Sequence[Edge], sample: Sample) -> list[Size]:
             held += [sample.time] if sample.past and sample.time else []
             used = [sample[name], *causes, *held]
             rows = ~np.isnan([column.values for column in used]).any(axis=0)
-            effect, *parents = (column.take(rows) for column in used)
+            # A whole column keeps the curves that were made for it as another effect's cause.
+            effect, *parents = used if rows.all() else [column.take(rows) for column in used]
             group = sample.group and sample.group.take(rows)
             for edge, whole, cause in zip(into, causes, parents, strict=False):
                 others = [each for each in parents if each is not cause]

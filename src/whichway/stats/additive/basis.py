@@ -94,4 +94,4 @@ def _directions(features: Array, least: float = _NEGLIGIBLE) -> tuple[Array, Arr
 
 
 def _centred(features: Array) -> Array:
-    return features - features.mean(axis=1, keepdims=True)
+    return features - features.sum(axis=1, keepdims=True) / features.shape[1]

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import gammaln
 
+from whichway.base.column import Array
 from whichway.stats.additive.term import TermFit
 
 _PRIOR_ROWS = np.array([2.0, 8, 32, 128])[:, None]  # from near-certain cells to faint effects
@@ -17,20 +18,38 @@ _CHOICE_COST = 1.0  # nats, for taking the best of these priors
 
 def fit_table(target: np.ndarray, parents: Sequence[np.ndarray]) -> TermFit:
     """Each array numbers a column's levels from 0. The residuals are those of each level's flag."""
+    cell, cell_share, counts = _counted(target, parents)
+    fitted = counts[:, 1:].T / np.maximum(counts.sum(axis=1), 1)
+    flags = target == np.arange(1, counts.shape[1])[:, None]
+    return TermFit(_gain(counts, cell_share), flags - fitted.take(cell, axis=1))
+
+
+def table_gain(target: np.ndarray, parents: Sequence[np.ndarray]) -> float:
+    """The gain of `fit_table`, for the many tables that are only tried."""
+    _, cell_share, counts = _counted(target, parents)
+    return _gain(counts, cell_share)
+
+
+def _counted(
+    target: np.ndarray, parents: Sequence[np.ndarray]
+) -> tuple[np.ndarray, Array, np.ndarray]:
+    """Each row's cell, each cell's share if the parents are independent, and [cells, levels]."""
     rows, levels = len(target), target.max() + 1
     cell, cell_share = np.zeros(rows, dtype=int), np.ones(1)
     for parent in parents:
         shares = np.bincount(parent) / rows
-        cell, cell_share = cell * len(shares) + parent, np.outer(cell_share, shares).ravel()
+        cell, cell_share = cell * len(shares) + parent, (cell_share[:, None] * shares).ravel()
     counts = np.bincount(cell * levels + target, minlength=len(cell_share) * levels)
-    counts = counts.reshape(-1, levels)
+    return cell, cell_share, counts.reshape(-1, levels)
+
+
+def _gain(counts: np.ndarray, cell_share: Array) -> float:
     totals, in_cell = counts.sum(axis=0), counts.sum(axis=1)
-    evidence = _log_rising(counts, np.outer(cell_share, totals / rows))
+    rows = totals.sum()
+    evidence = _log_rising(counts, cell_share[:, None] * (totals / rows))
     evidence -= _log_rising(in_cell, cell_share)
     alone = _log_rising(totals, totals / rows) - _log_rising(np.array([rows]), np.ones(1))
-    fitted = counts.T[:, cell] / in_cell[cell]
-    residuals = (target == np.arange(levels)[:, None]) - fitted
-    return TermFit(float((evidence - alone).max()) - _CHOICE_COST, residuals[1:])
+    return float((evidence - alone).max()) - _CHOICE_COST
 
 
 def _log_rising(counts: np.ndarray, shares: np.ndarray) -> np.ndarray:

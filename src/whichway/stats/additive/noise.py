@@ -1,5 +1,6 @@
 """What residuals gain over normal noise: from a free shape, and a spread that the parents set."""
 
+import math
 from functools import cache
 from typing import NamedTuple
 
@@ -25,15 +26,15 @@ def shape_gain(values: Array) -> float:
     their density is φ(T) T′. The best of a few numbers of segments is taken.
     """
     rows, grid = len(values), _grid(len(values))
-    ordered = np.sort(values)
-    ordered = (ordered - ordered.sum() / rows) / np.sqrt(_variance(ordered))
+    ordered = np.sort(values) - values.sum() / rows
+    ordered /= math.sqrt(max(ordered @ ordered / rows, 1e-300))
     start = ordered[grid.first]
-    slope = grid.rise / np.maximum(ordered[grid.last] - start, _FLATTEST * grid.rise)
+    slope = grid.rise / np.maximum(ordered[grid.last] - start, grid.narrowest)
     offset = grid.score - slope * start  # T = offset + slope · value
-    running = np.zeros((2, rows + 1))
-    np.cumsum([ordered, ordered**2], axis=1, out=running[:, 1:])
-    sums, squares = running[:, grid.first + grid.counts] - running[:, grid.first]
-    energy = grid.counts * offset**2 + 2 * offset * slope * sums + slope**2 * squares
+    every_map = np.concatenate([ordered] * len(_RESOLUTIONS))
+    sums = np.add.reduceat(every_map, grid.place)
+    squares = np.add.reduceat(every_map * every_map, grid.place)
+    energy = offset * (grid.counts * offset + 2 * slope * sums) + slope * slope * squares
     stretch = np.bincount(grid.map, grid.counts * np.log(slope))
     gains = stretch - rows / 2 * np.log(np.bincount(grid.map, energy) / rows + 1e-300)
     return max(0.0, (gains - grid.costs).max())
@@ -79,9 +80,11 @@ class _Grid(NamedTuple):
 
     first: np.ndarray  # the rank at which each starts
     last: np.ndarray
-    counts: np.ndarray
+    place: np.ndarray  # of its start, in the ranks repeated once for each map
+    counts: Array
     score: Array  # the normal score at its start
     rise: Array
+    narrowest: Array  # the least width that its values are taken to have
     map: np.ndarray  # which map it belongs to
     costs: Array  # of each map
 
@@ -98,12 +101,15 @@ def _grid(rows: int) -> _Grid:
         maps.append(np.unique([0, *ranks[(ranks >= 4) & (ranks < rows - 4)], rows - 1]))
     first, last = (np.concatenate([each[part] for each in maps]) for part in np.s_[:-1, 1:])
     sizes = np.array([len(each) - 1 for each in maps])
+    own_map, rise = np.repeat(np.arange(len(maps)), sizes), scores[last] - scores[first]
     return _Grid(
         first=first,
         last=last,
-        counts=last - first + (last == rows - 1),
+        place=first + rows * own_map,
+        counts=np.where(last == rows - 1, rows, last) - first.astype(float),
         score=scores[first],
-        rise=scores[last] - scores[first],
-        map=np.repeat(np.arange(len(maps)), sizes),
+        rise=rise,
+        narrowest=_FLATTEST * rise,
+        map=own_map,
         costs=_SEGMENT_COST * sizes,
     )

@@ -30,11 +30,13 @@ class Screen:
             places = np.full((len(columns), widths[columns].max()), -1)
             for row, at in zip(places, columns, strict=True):
                 row[: widths[at]] = self.places[at]
-            self.batches.append((columns, places, self.gram[places[:, :, None], places[:, None]]))
+            ridge = _RIDGE * self.rows * np.eye(places.shape[1])
+            blocks = self.gram[places[:, :, None], places[:, None]] + ridge
+            self.batches.append((columns, places, blocks))
 
     def gram_of(self, parents: Sequence[int]) -> Array:
         own = np.concatenate([self.places[at] for at in parents])
-        return self.gram[own[:, None], own]
+        return self.gram.take(own, axis=0).take(own, axis=1)
 
     def screening_gain(self, parents: Sequence[int], residuals: Array, rows: np.ndarray) -> Array:
         """Roughly the nats that each column would add, to the mean or to the spread.
@@ -44,7 +46,7 @@ class Screen:
         probes = np.zeros((2 * len(residuals), self.rows), dtype=np.float32)
         clipped = _standardised(residuals).clip(-_CLIP, _CLIP)
         probes[:, rows] = _standardised(np.concatenate([clipped, np.abs(clipped)]))
-        moments = np.stack([self.features @ probe for probe in probes], axis=1).astype(float)
+        moments = np.array([self.features @ probe for probe in probes], dtype=float).T
         shared = np.empty((len(moments), 0))
         if parents:
             own = np.concatenate([self.places[at] for at in parents])
@@ -54,8 +56,8 @@ class Screen:
             moments -= shared @ (whitener @ moments[own])
         found = np.empty(self.columns)
         for columns, places, blocks in self.batches:
-            overlap, ridge = shared[places], _RIDGE * self.rows * np.eye(places.shape[1])
-            roots = np.linalg.cholesky(blocks - overlap @ overlap.transpose(0, 2, 1) + ridge)
+            overlap = shared[places]
+            roots = np.linalg.cholesky(blocks - overlap @ overlap.transpose(0, 2, 1))
             squares = np.linalg.solve(roots, moments[places]) ** 2 * self.rows / len(rows)
             found[columns] = _gain(squares)
         return found
@@ -63,14 +65,16 @@ class Screen:
 
 def _gain(squares: Array) -> Array:
     """From the squared scores, [columns, features, 2R], of the means and then of the spreads."""
-    mean, spread = np.split(np.cumsum(squares / 2 - _FEATURE_COST, axis=1), 2, axis=2)
-    best = mean.max(axis=1).clip(0)
+    running, parts = (squares / 2 - _FEATURE_COST).cumsum(axis=1), squares.shape[2] // 2
+    best = np.maximum(running[..., :parts].max(axis=1), 0)
     if (width := squares.shape[1]) > _NARROW:  # small shifts of many labels share a narrow prior
-        ratio = squares[..., : best.shape[1]].mean(axis=1).clip(1)
+        ratio = squares[..., :parts].mean(axis=1).clip(1)
         best = width / 2 * (ratio - 1 - np.log(ratio))
-    return (best + (spread[:, :_SPREAD_FEATURES].max(axis=1) - 1).clip(0)).sum(axis=1)
+    of_spread = running[:, :_SPREAD_FEATURES, parts:].max(axis=1) - 1
+    return (best + np.maximum(of_spread, 0)).sum(axis=1)
 
 
 def _standardised(rows: Array) -> Array:
-    centred = rows - rows.mean(axis=1, keepdims=True)
-    return centred / np.sqrt((centred**2).mean(axis=1, keepdims=True) + 1e-300)
+    centred = rows - rows.sum(axis=1, keepdims=True) / rows.shape[1]
+    variances = np.einsum("ij,ij->i", centred, centred) / rows.shape[1]
+    return centred / np.sqrt(variances[:, None] + 1e-300)

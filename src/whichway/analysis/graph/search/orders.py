@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from heapq import heappop, heappush
 
 from whichway.analysis.graph.search.column_set import EMPTY, ColumnSet, Parents, edges_of
@@ -13,6 +13,7 @@ MAX_PARENTS = 10
 _MAX_DEFICIT = 15.0  # nats, about two needless edges: graphs further behind are not searched
 _PATIENCE = 20  # graphs that are searched without a gain
 _PATIENCE_FROM_START = 3
+_RECENT_ORDERS = 256
 _MIN_GAIN = 1e-3  # nats; a smaller improvement is rounding error
 
 Order = list[int]
@@ -39,6 +40,8 @@ class Search:
         self.size = len(scores.columns)
         self._choice = cache(self._choose)
         self._pruned = cache(self._prune)
+        # The search meets each of its recent orders many times.
+        self._graph = lru_cache(_RECENT_ORDERS)(self._graph_of)
 
     def best_orders(self, start: Order | None = None) -> list[Order]:
         """The best order, and after it the runners-up whose neighbours were searched too.
@@ -67,18 +70,10 @@ class Search:
         return [best, *(order for order in searched if self.total(order) > top - _MAX_DEFICIT)]
 
     def parents(self, order: Order) -> Parents:
-        found, before = [EMPTY] * self.size, EMPTY
-        for column in order:
-            found[column] = self._choice(column, before)[0]
-            before = before.plus(column)
-        return found
+        return list(self._graph(tuple(order))[0])
 
     def total(self, order: Order) -> float:
-        total, before = 0.0, EMPTY
-        for column in order:
-            total += self._choice(column, before)[1]
-            before = before.plus(column)
-        return total
+        return self._graph(tuple(order))[1]
 
     def permits(self, order: Order) -> bool:
         before = EMPTY
@@ -127,6 +122,15 @@ class Search:
             return None
         other = order_of([a | b for a, b in zip(rival, known.earlier, strict=True)], order)
         return (rival, other) if other else None
+
+    def _graph_of(self, order: tuple[int, ...]) -> tuple[Parents, float]:
+        """The best parents of each column in this order, and the sum of their scores."""
+        parents, total, before = [EMPTY] * self.size, 0.0, EMPTY
+        for column in order:
+            parents[column], score = self._choice(column, before)
+            total += score
+            before = before.plus(column)
+        return parents, total
 
     def _settled(self, order: Order) -> Order:
         """Move each column to its best place, until none gains."""

@@ -12,7 +12,7 @@ from whichway.analysis.graph.search.selective_missing import predictors_of_gaps
 from whichway.base.column import Column
 from whichway.base.pair import MIN_ROWS
 from whichway.stats.additive.basis import Basis, basis_of
-from whichway.stats.additive.contingency import fit_table
+from whichway.stats.additive.contingency import fit_table, table_gain
 from whichway.stats.additive.screening import Screen
 from whichway.stats.additive.term import FEW_LEVELS, Target, TermFit
 
@@ -41,7 +41,7 @@ class Scores:
         self._screen = Screen(self.bases)
         self._seen = np.array([~np.isnan(column.values) for column in columns])
         self._incomplete = ColumnSet.of(np.flatnonzero(~self._seen.all(axis=1)))
-        self._levels = [_few_levels(column) for column in columns]
+        self._levels = _few_levels(columns)
         # Cached on the instance, so that all of it is freed with the search.
         self.candidates, self.joint_causes = cache(self._candidates), cache(self._joint_causes)
         self.score, self.edge_evidence = cache(self._score), cache(self._edge_evidence)
@@ -112,34 +112,36 @@ class Scores:
     def _interacting(self, target: int, parents: ColumnSet, others: list[int]) -> list[int]:
         """Among categories a cause may act only together with others, which the screen misses."""
         rows = self.complete(parents.plus(target))
-        if not parents or not (family := self._table_levels([target, *parents], rows)):
+        if not parents or not self._table_levels([target, *parents], rows):
             return []
         enough = self.gain(target, parents) + self.edge_cost
-        return [
-            at
-            for at in others
-            if (wider := self._table_levels([target, *parents, at], rows))
-            and fit_table(family[0], wider[1:]).gain > enough
-        ]
+        return [at for at in others if self._table_gain([target, *parents, at], rows) > enough]
 
     def _joint_causes(self, target: int) -> list[ColumnSet]:
         """Pairs of categories that pay as parents together, the best first. Neither may alone."""
-        coarse = [at for at, levels in enumerate(self._levels) if levels is not None]
+        coarse = list(self._levels)
         if target not in coarse or len(coarse) > _MOST_PAIRED:
             return []
         gains = {}
         for pair in map(ColumnSet.of, combinations([at for at in coarse if at != target], 2)):
             rows = self.complete(pair.plus(target))
-            if len(rows) >= MIN_ROWS and (levels := self._table_levels([target, *pair], rows)):
-                gains[pair] = fit_table(levels[0], levels[1:]).gain
+            if len(rows) >= MIN_ROWS:
+                gains[pair] = self._table_gain([target, *pair], rows)
         ranked = sorted(gains, key=gains.__getitem__, reverse=True)
         return [pair for pair in ranked if gains[pair] > 3 * self.edge_cost]
 
+    def _table_gain(self, family: list[int], rows: np.ndarray) -> float:
+        """Of the first column given the others, if they make a table of probabilities."""
+        levels = self._table_levels(family, rows)
+        return table_gain(levels[0], levels[1:]) if levels else -math.inf
+
     def _table_levels(self, columns: list[int], rows: np.ndarray) -> list[np.ndarray]:
         """Their levels in these rows, or nothing if they make more cells than there are rows."""
-        levels = [each[rows] for at in columns if (each := self._levels[at]) is not None]
+        if any(at not in self._levels for at in columns):
+            return []
+        levels = [self._levels[at][rows] for at in columns]
         cells = math.prod(int(each.max()) + 1 for each in levels)
-        return levels if len(levels) == len(columns) and cells <= len(rows) else []
+        return levels if cells <= len(rows) else []
 
     def _fit_anew(self, target: int, parents: ColumnSet, incomplete: ColumnSet) -> TermFit:
         rows = self._rows(incomplete)
@@ -182,7 +184,11 @@ class Scores:
         return Target(self.columns[target].take(self._rows(incomplete)))
 
 
-def _few_levels(column: Column) -> np.ndarray | None:
-    """Each row's level, numbered from 0, if the column has few. A missing cell has the last."""
-    levels, level = np.unique(column.values, return_inverse=True)
-    return level if np.isfinite(levels).sum() <= FEW_LEVELS else None
+def _few_levels(columns: Sequence[Column]) -> dict[int, np.ndarray]:
+    """Each row's level, from 0, in the columns that have few. A missing cell has the last."""
+    found = {}
+    for at, column in enumerate(columns):
+        levels, level = np.unique(column.values, return_inverse=True)
+        if np.isfinite(levels).sum() <= FEW_LEVELS:
+            found[at] = level
+    return found
