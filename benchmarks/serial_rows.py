@@ -8,7 +8,9 @@ from dataclasses import replace
 import pandas as pd
 
 from whichway.analysis.rows.copies import REPEATED
-from whichway.analysis.rows.row_warnings import SERIAL, with_row_warnings
+from whichway.analysis.rows.row_warnings import with_row_warnings
+from whichway.analysis.rows.serial import SERIAL
+from whichway.base.notes import of_kind
 from whichway.base.pair import make_pair
 from whichway.methods.contract import Run
 from whichway.methods.registry import get_method
@@ -25,8 +27,8 @@ def main() -> None:
         rows.append(
             {
                 "rows": len(pair),
-                "series": any(note.startswith(SERIAL) for note in warned.notes),
-                "repeated": any(note.startswith(REPEATED) for note in warned.notes),
+                "series": bool(of_kind(warned.notes, SERIAL)),
+                "repeated": bool(of_kind(warned.notes, REPEATED)),
                 "withdrawn": warned.verdict != plain.verdict,
                 "directed": plain.is_directed,
                 "right": plain.score > 0,

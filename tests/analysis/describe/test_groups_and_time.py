@@ -1,7 +1,6 @@
 """Groups and times, as the user names them and as the table shows them."""
 
 import json
-import re
 
 import numpy as np
 import pandas as pd
@@ -11,7 +10,6 @@ from scipy.stats import f_oneway
 import whichway
 from whichway.analysis.describe.choices import Choices
 from whichway.analysis.describe.resemblance import level_means
-from whichway.analysis.direction.show import ranking
 from whichway.analysis.graph.graph_sample import graph_sample
 from whichway.analysis.read.frame import from_frame
 from whichway.base.column import Column
@@ -182,7 +180,6 @@ def test_the_column_that_explains_a_link_is_named_and_changes_no_score(run):
     assert found["notes"][0].startswith("Column 'age' explains the link")
     assert found["notes"][1:] == alone["notes"] and found["score"] == alone["score"]
     ranked = whichway.screen(frame.drop(columns="twin"), "instant")
-    assert re.search(r"explained by\n(.*\n)*x +y .* age\n", ranking.as_text(ranked))
     assert ranked.set_index(["x", "y"]).notes.str.contains("explains the link").to_dict() == {
         ("x", "y"): True,
         ("x", "age"): False,

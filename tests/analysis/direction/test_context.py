@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import whichway
-from whichway.analysis.direction.context import in_context
+from whichway.analysis.direction.context import EXPLAINED, in_context
 from whichway.analysis.direction.covariate_checks import check_covariates
 from whichway.base.column import Column
 from whichway.base.errors import InputError
@@ -38,7 +38,7 @@ def short_panel(forward, backward, groups=300):
 def test_columns_that_share_only_their_levels_are_independent_within_groups():
     found = judged(panel_pair(*subjects((2000, 2))))
     assert found.verdict == "independent"
-    assert found.notes[-1].startswith("The groups explain the dependence")
+    assert found.notes[-1].kind == EXPLAINED
 
 
 @pytest.mark.parametrize("lags", [0, 1])

@@ -7,7 +7,6 @@ import pytest
 
 import whichway
 from whichway.analysis.direction.screen import screen_table
-from whichway.analysis.direction.show import ranking
 from whichway.analysis.read.frame import from_frame
 from whichway.cli import main
 from whichway.methods.registry import get_method
@@ -139,17 +138,17 @@ def test_the_order_of_the_rows_does_not_move_the_score(study):
 
 def test_a_screen_in_processes_equals_one_in_turn(study, monkeypatch):
     alone = whichway.screen(study, METHOD, given=["site"])
-    monkeypatch.setattr("whichway.analysis.direction.screen._BATCH", 1)
+    monkeypatch.setattr("whichway.analysis.direction.screen_pairs._BATCH", 1)
     table, method = from_frame(study), get_method(METHOD)
     shared = screen_table(table, method, Run(), given=["site"], workers=2)
-    pd.testing.assert_frame_equal(alone, shared, check_exact=True)
-    assert "moderate" in ranking.as_text(alone) or "strong" in ranking.as_text(alone)
+    pd.testing.assert_frame_equal(alone, shared.frame(), check_exact=True)
+    assert "moderate" in shared.text() or "strong" in shared.text()
 
 
 def test_a_screen_in_a_worker_of_the_callers_pool_starts_no_process(study, monkeypatch):
-    monkeypatch.setattr("whichway.analysis.direction.screen._BATCH", 1)
+    monkeypatch.setattr("whichway.analysis.direction.screen_pairs._BATCH", 1)
     monkeypatch.setitem(multiprocessing.current_process()._config, "daemon", True)
-    ranked = screen_table(from_frame(study), get_method(METHOD), Run(), workers=2)
+    ranked = screen_table(from_frame(study), get_method(METHOD), Run(), workers=2).frame()
     assert ranked["verdict"].notna().sum() == 6
 
 

@@ -47,14 +47,14 @@ class Counter:
 
     def screen(self, frame, workers=1, seed=0, **changes):
         method = replace(self.method, **changes)
-        return screen_table(from_frame(frame), method, Run(seed), workers=workers)
+        return screen_table(from_frame(frame), method, Run(seed), workers=workers).frame()
 
 
 @pytest.mark.parametrize("method", ["gp", "auto"])
 def test_each_row_is_what_direction_gives(frame, method):
     frame = frame[["dose", "response", "side"]].copy()
     frame.loc[:4, "side"] = np.nan
-    ranked = screen_table(from_frame(frame), get_method(method), Run(2), workers=3)
+    ranked = screen_table(from_frame(frame), get_method(method), Run(2), workers=3).frame()
     assert list(ranked) == ["x", "y", "verdict", "score", "probability", "notes", "shape"]
     assert len(ranked) == 3
     for row in ranked.itertuples():

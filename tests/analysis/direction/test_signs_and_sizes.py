@@ -4,7 +4,7 @@ import pytest
 from matplotlib.text import Text
 
 from whichway import direction, graph, screen
-from whichway.analysis.direction.show import ranking
+from whichway.cli import main
 
 
 @pytest.fixture
@@ -16,7 +16,7 @@ def rng():
     ("curve", "shape"),
     [(np.exp, "rises"), (lambda x: -3 * np.tanh(2 * x), "falls"), (np.square, "both")],
 )
-def test_the_shape_and_the_score_are_those_of_the_verdict(rng, curve, shape):
+def test_the_shape_and_the_score_are_those_of_the_verdict(rng, curve, shape, tmp_path, capsys):
     cause = pd.Series(rng.uniform(-2, 2, 300), name="a")
     outcome = (curve(cause) + rng.uniform(-0.5, 0.5, 300)).rename("b")
     result = direction(outcome, cause, "instant")
@@ -26,9 +26,12 @@ def test_the_shape_and_the_score_are_those_of_the_verdict(rng, curve, shape):
     assert f"shape     b {words} with a" in str(result)
     assert "score     +" in str(result) and "(positive favours a -> b)" in str(result)
 
-    ranked = screen(pd.concat([outcome, cause], axis=1), "instant")
+    frame = pd.concat([outcome, cause], axis=1)
+    ranked = screen(frame, "instant")
     assert [*ranked.loc[0, ["score", "shape"]]] == [result.score, shape]
-    row = ranking.as_text(ranked).splitlines()[1]
+    frame.to_csv(tmp_path / "pair.csv", index=False)
+    main(["screen", str(tmp_path / "pair.csv"), "--method", "instant"])
+    row = capsys.readouterr().out.splitlines()[1]
     assert " +" in row and row.endswith(words)
 
 

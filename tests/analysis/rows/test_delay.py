@@ -6,10 +6,13 @@ from scipy.stats import multivariate_normal
 from whichway.analysis.rows import delay, delay_gain
 from whichway.analysis.rows.lags import lagged_pair
 from whichway.base.column import Column
-from whichway.methods.contract import Evidence
+from whichway.base.notes import Note
+from whichway.methods.contract import NO_DIRECTION, Evidence
 from whichway.replication.datasets.simulate import series
 
-NOTHING = Evidence(0.0, verdict="independent", probability=0.5, notes=("No dependence.",))
+NOTHING = Evidence(
+    0.0, verdict="independent", probability=0.5, notes=(Note(NO_DIRECTION, "None."),)
+)
 FORWARD = Evidence(2.0, verdict="x->y", probability=0.88)
 
 
@@ -44,7 +47,7 @@ def test_the_delay_decides_and_swapping_mirrors_it(lag):
     assert (found.verdict, mirrored.verdict) == ("x->y", "y->x")
     assert found.score == -mirrored.score
     assert found.probability > 0.9
-    assert found.notes[0].startswith("Within one step, the verdict is independent.")
+    assert [note.kind for note in found.notes] == [delay.SAME_STEP, delay.DELAY]
     assert found.notes[1].startswith("The delay decided: 'a' comes before 'b'.")
 
 

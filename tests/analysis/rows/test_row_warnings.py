@@ -3,9 +3,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from whichway.analysis.rows.copies import REPEATED
 from whichway.analysis.rows.effective_rows import allowing_for_neighbours
-from whichway.analysis.rows.row_warnings import REPEATED, SERIAL, with_row_warnings
-from whichway.analysis.rows.serial import find_serial
+from whichway.analysis.rows.row_warnings import with_row_warnings
+from whichway.analysis.rows.serial import SERIAL, find_serial
 from whichway.base.column import Column
 from whichway.base.pair import make_pair
 from whichway.methods.contract import Evidence
@@ -23,7 +24,7 @@ def test_unrelated_series_lose_their_direction_and_keep_their_score(draw):
     found = [with_row_warnings(draw(np.random.default_rng(k), 0), DIRECTED) for k in range(20)]
     withdrawn = [each for each in found if each.verdict == "undecided"]
     assert len(withdrawn) >= 19
-    assert all(SERIAL in each.notes[0] and "--lags" in each.notes[0] for each in withdrawn)
+    assert all(each.notes[0].kind == SERIAL and "--lags" in each.notes[0] for each in withdrawn)
     assert {(each.score, each.probability) for each in found} == {(3.0, 0.9)}
 
 
@@ -115,7 +116,7 @@ def test_a_long_series_with_a_real_link_keeps_its_direction():
     x, noise = (series.autoregression(rng.normal(size=1500), 0.6) for _ in "xy")
     found = warned(x, x + noise)
     assert found.verdict == "x->y"
-    assert SERIAL in found.notes[0]
+    assert found.notes[0].kind == SERIAL
 
 
 def test_a_file_of_groups_is_no_series_once_the_group_is_given():
@@ -133,7 +134,8 @@ def test_copies_of_unrelated_rows_get_no_direction(shuffled, copies):
     rows = np.repeat(rng.normal(size=(60, 2)), counts, axis=0)
     found = warned(*(rng.permutation(rows) if shuffled else rows).T)
     assert found.verdict == "undecided"
-    assert found.notes[0].startswith(f"{REPEATED}: the {len(rows)} rows are copies of 60")
+    assert found.notes[0].kind == REPEATED
+    assert f"the {len(rows)} rows are copies of 60" in found.notes[0]
 
 
 def test_copies_of_related_rows_keep_their_direction():

@@ -46,7 +46,6 @@ def direction(arguments: Namespace) -> Iterator[str]:
 
 def screen(arguments: Namespace) -> Iterator[str]:
     from whichway.analysis.direction.screen import save_heat_map, screen_table
-    from whichway.analysis.direction.show import ranking
 
     method, run = checked_method(arguments.method), checked_run(arguments.seed)
     if arguments.out is not None:
@@ -54,12 +53,12 @@ def screen(arguments: Namespace) -> Iterator[str]:
     chosen = {name: getattr(arguments, name) for name in ("target", "columns", "given")}
     table = read_file(arguments)
     ranked = screen_table(table, method, run, from_flags(table, arguments), **chosen)
-    yield ranking.as_text(ranked)
+    yield ranked.text()
     if arguments.out is not None:
         with writing(arguments.out):
-            ranking.write(ranked, arguments.out)
+            ranked.write(arguments.out)
     if arguments.plot is not None:
-        save_heat_map(ranked, method, arguments.plot)
+        save_heat_map(ranked.frame(), method, arguments.plot)
 
 
 def methods(arguments: Namespace) -> Iterator[str]:

@@ -2,9 +2,10 @@
 
 from dataclasses import replace
 
+from whichway.base.notes import Note, of_kind
 from whichway.base.outliers import without_outliers
 from whichway.base.pair import Pair
-from whichway.methods.contract import Evidence
+from whichway.methods.contract import NO_DIRECTION, Evidence
 from whichway.methods.instant.verdict import INDEPENDENCE_LEVEL
 from whichway.stats.independence import trend
 
@@ -29,4 +30,6 @@ def with_independence_earned(pair: Pair, evidence: Evidence) -> Evidence:
         )
     else:
         return evidence
-    return replace(evidence, verdict="undecided", notes=(*evidence.notes[:-1], note))
+    reasons = of_kind(evidence.notes, NO_DIRECTION)
+    notes = [each for each in evidence.notes if each not in reasons]
+    return replace(evidence, verdict="undecided", notes=(*notes, Note(NO_DIRECTION, note)))

@@ -13,14 +13,16 @@ from whichway.analysis.direction.result import Origin, Result
 from whichway.analysis.direction.sequences import table_of
 from whichway.analysis.direction.show.adjusted import adjusted_axes
 from whichway.analysis.direction.show.axis import Axis, make_axis
+from whichway.analysis.direction.show.decisions import decisions
 from whichway.analysis.direction.stability import stability
-from whichway.analysis.direction.third_column import EXPLAINS, ThirdColumns
+from whichway.analysis.direction.third_column import ThirdColumns
 from whichway.analysis.inputs import bearable_by, checked_method, checked_run, rows_to_use
 from whichway.analysis.options import with_index
 from whichway.analysis.read.options import Options
 from whichway.analysis.read.table import Table, TableColumn, nth_row
 from whichway.analysis.rows.halves import checked_resamples
 from whichway.base.errors import FitError, InputError, failing_as
+from whichway.base.notes import is_routine
 from whichway.base.pair import Pair
 from whichway.methods.contract import Fit, Method, Run
 from whichway.run.evaluator import Evaluator
@@ -125,8 +127,8 @@ def judge(
         fits = tuple(analysis.fits[side[-1]] for side in lead.sides if lead.density)
     assert evidence.verdict
     x, y = make_axis(used, seen), make_axis(used.swapped(), seen.swapped())
-    group, notes = question.sample.group, [*question.sample.notes, *evidence.notes]
-    notes.sort(key=lambda note: EXPLAINS not in note)
+    sample, group = question.sample, question.sample.group
+    notes = in_order([*sample.notes, *evidence.notes], outlying_places(used, evidence), place)
     origin = Origin(
         method=method.name,
         seed=run.seed,
@@ -141,13 +143,17 @@ def judge(
         version=version("whichway"),
         resamples=resamples,
         link=link_of(used, evidence.verdict),
+        decisions=tuple(
+            decisions(sample, question.given, between_groups=bool(group) and not pair.group)
+        ),
+        routine=tuple(str(note) for note in notes if is_routine(note)),
     )
     return Result(
         verdict=evidence.verdict,
         score=float(evidence.score),
         probability=evidence.probability,
         terms={term: float(value) for term, value in evidence.terms.items()},
-        notes=in_order(notes, outlying_places(used, evidence), place),
+        notes=[str(note) for note in notes],
         stability=agreeing,
         _origin=origin,
     )

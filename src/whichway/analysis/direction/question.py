@@ -6,16 +6,24 @@ from typing import NamedTuple
 
 import numpy as np
 
-from whichway.analysis.direction.context import in_context
+from whichway.analysis.direction.context import EXPLAINED, in_context
 from whichway.analysis.direction.covariate_checks import check_covariates
-from whichway.analysis.direction.third_column import ThirdColumns, note_on_third_column
+from whichway.analysis.direction.third_column import (
+    THIRD_COLUMN,
+    ThirdColumns,
+    note_on_third_column,
+)
+from whichway.analysis.rows.copies import REPEATED
+from whichway.analysis.rows.delay import DELAY, SAME_STEP
 from whichway.analysis.rows.sample import Sample
+from whichway.analysis.rows.serial import SERIAL
 from whichway.base.column import Column
-from whichway.base.notes import important_first, of_kind
+from whichway.base.notes import Note, is_routine, of_kind
 from whichway.base.outliers import OUTLIERS, outliers
 from whichway.base.pair import MIN_ROWS, Pair
-from whichway.methods.contract import Evidence
+from whichway.methods.contract import NO_DIRECTION, Evidence
 
+_ON_THE_VERDICT = (THIRD_COLUMN, EXPLAINED, DELAY, SAME_STEP, SERIAL, REPEATED, NO_DIRECTION)
 _NAMED_ROWS = 10
 
 
@@ -54,8 +62,8 @@ def too_few_groups(pair: Pair) -> Evidence | None:
     """Return the answer for a pair of too few groups' means, which no method can judge."""
     if len(pair) >= MIN_ROWS:
         return None
-    note = f"A direction needs {MIN_ROWS} groups, and there are only {len(pair)}."
-    return Evidence(0.0, notes=(*pair.notes, note), verdict="undecided")
+    text = f"A direction needs {MIN_ROWS} groups, and there are only {len(pair)}."
+    return Evidence(0.0, notes=(*pair.notes, Note(NO_DIRECTION, text)), verdict="undecided")
 
 
 def outlying_places(used: Pair, evidence: Evidence) -> list[int]:
@@ -68,11 +76,13 @@ def outlying_places(used: Pair, evidence: Evidence) -> list[int]:
 def in_order(
     notes: Sequence[str], outlying: Sequence[int], place: Callable[[int], str]
 ) -> list[str]:
-    """Return the notes with the routine ones last, and with the outliers' lines named."""
-    ordered = important_first(notes)
+    """Return what explains the verdict first and routine notes last, and name outliers' lines."""
+    first = [note for kind in _ON_THE_VERDICT for note in of_kind(notes, kind) if not note.routine]
+    ordered = [*first, *sorted((note for note in notes if note not in first), key=is_routine)]
     if outlying:
         lines = ", ".join(map(place, outlying[:_NAMED_ROWS]))
-        more = f" and {len(outlying) - _NAMED_ROWS:,} more" * (len(outlying) > _NAMED_ROWS)
-        last = of_kind(notes, OUTLIERS)[-1]
-        ordered[ordered.index(last)] += f" See {lines}{more}."
+        if len(outlying) > _NAMED_ROWS:
+            lines += f" and {len(outlying) - _NAMED_ROWS:,} more"
+        last = of_kind(ordered, OUTLIERS)[-1]
+        ordered[ordered.index(last)] = last.reworded(f"{last} See {lines}.")
     return ordered

@@ -35,6 +35,8 @@ class Origin:
     resamples: int = 0
     group: str | None = None
     link: Link = NO_LINK
+    decisions: tuple[str, ...] = ()  # phrases on what shaped the answer, such as the group
+    routine: tuple[str, ...] = ()  # the notes that are printed only on request
 
 
 @public
@@ -87,8 +89,12 @@ class Result:
         densities = [partial(density, fit) for fit in origin.fits] if density else []
         return draw(self._summary(), origin.x, origin.y, densities, origin.adjusted)
 
+    def text(self, verbose: bool = False) -> str:
+        """What printing shows. With `verbose`, it has the routine notes too."""
+        return self._summary(verbose=verbose).text()
+
     def __repr__(self) -> str:
-        return self._summary().text()
+        return self.text()
 
     def _repr_html_(self) -> str:
         return self._summary().html()
@@ -103,10 +109,14 @@ class Result:
             "stability": self.stability,
         }
 
-    def _summary(self) -> Summary:
-        origin = self._origin
+    def _summary(self, *, verbose: bool = False) -> Summary:
+        origin, answer = self._origin, self._answer()
+        if not verbose:
+            answer["notes"] = [note for note in self.notes if note not in origin.routine]
+        has_sides = origin.method in NAMES and self.terms
         return Summary(
-            **self._answer(),
+            **answer,
+            decisions=origin.decisions,
             names=(origin.x.name, origin.y.name),
             given=origin.given,
             group=origin.group,
@@ -116,7 +126,5 @@ class Result:
             seed=origin.seed,
             rows=origin.rows,
             error=origin.error,
-            sides=get_method(origin.method).lead.sides
-            if origin.method in NAMES and self.terms
-            else (),
+            sides=get_method(origin.method).lead.sides if has_sides else (),
         )

@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Callable, Sequence
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,29 +10,21 @@ import pandas as pd
 
 from whichway.analysis.describe.choices import Choices
 from whichway.analysis.describe.other_columns import every_column
-from whichway.analysis.direction.question import Question, in_order, outlying_places, too_few_groups
-from whichway.analysis.direction.resume import Resumable
+from whichway.analysis.direction.question import Question
 from whichway.analysis.direction.screen_columns import select
-from whichway.analysis.direction.show.summary import SCREEN_CAVEAT
+from whichway.analysis.direction.screen_pairs import judge_pairs
+from whichway.analysis.direction.show.decisions import decisions
+from whichway.analysis.direction.show.ranking import Ranking
 from whichway.analysis.direction.third_column import ThirdColumns
-from whichway.analysis.inputs import bearable_by, checked_method, checked_run, rows_to_use
+from whichway.analysis.inputs import bearable_by, checked_method, checked_run
 from whichway.analysis.options import read_frame
 from whichway.analysis.outputs import FIGURE_SUFFIXES, check_output, writing
 from whichway.analysis.read.table import Table
-from whichway.base.errors import FitError, in_one_line
-from whichway.base.notes import important_first
-from whichway.base.pair import Pair
-from whichway.methods.contract import Evidence, Method, Run
-from whichway.methods.registry import get_method
-from whichway.run.evaluator import Evaluator, analyse
-from whichway.run.parallel import parallel_map, worker_count
-from whichway.stats.shape import link_of
+from whichway.methods.contract import Method, Run
+from whichway.run.parallel import worker_count
 
 MAX_COLUMNS = 100  # 4,950 pairs, which already take hours
 MAX_QUICK_COLUMNS = 500
-_BATCH = 50  # quick pairs that a process takes at a time: under a second of work
-_FIELDS = ("verdict", "score", "probability", "notes", "shape")
-_RANK = {"x->y": 0, "y->x": 0, "undecided": 1, "independent": 2, None: 3}
 
 
 def screen(
@@ -87,7 +78,7 @@ def screen(
         columns=columns,
         given=given,
         warn=lambda note: warnings.warn(note, stacklevel=4),
-    )
+    ).frame()
     if plot is not None:
         save_heat_map(ranked, chosen, plot)
     return ranked
@@ -104,7 +95,7 @@ def screen_table(
     given: Any = None,
     workers: int | None = None,
     warn: Callable[[str], None] | None = None,
-) -> pd.DataFrame:
+) -> Ranking:
     most = MAX_QUICK_COLUMNS if method.quick else MAX_COLUMNS
     choices = bearable_by(method, choices or Choices(), given is not None and np.size(given))
     chosen = select(table, choices, most, target=target, columns=columns, given=given)
@@ -112,36 +103,13 @@ def screen_table(
     problems = [f"Column {name!r} was left out: {why}." for name, why in sample.left_out.items()]
     thirds = ThirdColumns(every_column(table, sample, choices), sample.places)
     questions = [Question.about(sample, *pair, chosen.given, thirds) for pair in chosen.pairs]
-    if method.quick:  # keeping a record would take about as long as the pair
-        judge = partial(_quick_row, method.name, run)
-        rows = parallel_map(judge, questions, workers, unit="pair", batch=_BATCH)
-    else:
-        work = Resumable(Evaluator(method, run))
-        judge = partial(_row, method, run, work.evidence)
-        rows = parallel_map(judge, questions, workers, unit="pair")
-        if work.failure:
-            problems.append(f"Finished pairs could not be saved for resuming: {work.failure}")
-    for row in rows:
-        row["notes"] = in_order(row["notes"], row.pop("outlying"), table.place)
-    judged = [row for row in rows if row["verdict"]]
-    if not judged:
-        questions[0].pair()  # if the data is at fault, this says how
-        raise FitError("no pair could be judged; {x!r} and {y!r}: {notes[0]}".format(**rows[0]))
+    pairs, unsaved = judge_pairs(questions, method, run, workers, table.place)
+    problems += unsaved
     if warn:
         for problem in problems:
             warn(problem)
-
-    common = [note for note in judged[0]["notes"] if all(note in row["notes"] for row in judged)]
-    rows.sort(key=lambda row: (_RANK[row["verdict"]], -abs(row["score"] or 0)))
-    ranked = pd.DataFrame(rows, columns=["x", "y", *_FIELDS])
-    ranked = ranked.astype({"score": float, "probability": float})
-    ranked["notes"] = ranked["notes"].map(" ".join)
-    ranked.attrs["notes"] = [
-        *important_first([*sample.notes, *common, *problems]),
-        *chosen.ignored,
-        SCREEN_CAVEAT,
-    ]
-    return ranked
+    notes = [*sample.notes, *problems, *chosen.ignored]
+    return Ranking(pairs, notes, decisions(sample, chosen.given))
 
 
 def save_heat_map(ranked: pd.DataFrame, method: Method, path: str | Path) -> None:
@@ -150,30 +118,3 @@ def save_heat_map(ranked: pd.DataFrame, method: Method, path: str | Path) -> Non
 
     with writing(path):
         save(draw(ranked, method.name), path)
-
-
-def _quick_row(name: str, run: Run, question: Question) -> dict[str, Any]:
-    method = get_method(name)
-    return _row(method, run, lambda pair: analyse(method, pair, run).evidence, question)
-
-
-def _row(
-    method: Method, run: Run, evidence: Callable[[Pair], Evidence], question: Question
-) -> dict[str, Any]:
-    cells: tuple[Any, ...]
-    outlying = []
-    try:
-        pair = question.pair()
-        used = rows_to_use(pair, method, run)
-        found = too_few_groups(pair) or question.answer(pair, evidence(used))
-        shape = link_of(used, found.verdict).shape
-        cells = found.verdict, found.score, found.probability, found.notes, shape
-        outlying = outlying_places(used, found)
-    except Exception as error:  # the boundary: whatever befalls one pair, the others go on
-        cells = None, None, None, (f"Not judged: {in_one_line(error)}.",), None
-    return {
-        "x": question.x,
-        "y": question.y,
-        "outlying": outlying,
-        **dict(zip(_FIELDS, cells, strict=True)),
-    }

@@ -4,8 +4,6 @@ It changes no verdict: among real pairs, such a column is a step between them as
 common cause.
 """
 
-import re
-from ast import literal_eval
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
@@ -14,11 +12,12 @@ import numpy as np
 
 from whichway.analysis.describe.usable import is_identifier
 from whichway.base.column import Array, Column
+from whichway.base.notes import Note
 from whichway.base.pair import MAX_LEVELS, MAX_ROWS, MIN_ROWS, ROWS_PER_LEVEL, Pair
 from whichway.base.ties import ranks
 from whichway.stats.independence import independence_p_value
 
-EXPLAINS = "explains the link"  # in a note
+THIRD_COLUMN = "third column"  # the kind of a note
 _SCREENED_ROWS = 2000  # enough to rank the columns; the test then takes more
 _BINS = 16  # of a numeric column, which leave under 2% of a normal one's variance
 _NEAR_COPY = 0.95  # of the variance of x's or y's ranks; with more, nothing is left to be related
@@ -82,13 +81,7 @@ class ThirdColumns:
         return features, sums / np.sqrt(self._sizes)
 
 
-def explaining_column(notes: str) -> str:
-    """Return the name in the note on a third column, if a pair's notes start with one."""
-    found = re.match(rf"""Column ('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*") {EXPLAINS}""", notes)
-    return literal_eval(found[1]) if found else ""
-
-
-def note_on_third_column(pair: Pair, suspects: Sequence[Column]) -> list[str]:
+def note_on_third_column(pair: Pair, suspects: Sequence[Column]) -> list[Note]:
     """Return a note on the first suspect that leaves x and y independent, if one does."""
     if pair.places is None:
         return []
@@ -105,9 +98,10 @@ def note_on_third_column(pair: Pair, suspects: Sequence[Column]) -> list[str]:
             and independence_p_value(rows.x, rows.y, rows.given[:-1], rows.group) < _RELATED
         ):
             x, y = pair.names
-            return [
-                f"Column {third.name!r} {EXPLAINS}: {x!r} and {y!r} are independent once it "
+            text = (
+                f"Column {third.name!r} explains the link: {x!r} and {y!r} are independent once it "
                 "is held fixed. It is either a common cause or a step between them. If it is a "
                 "common cause, name it with --given."
-            ]
+            )
+            return [Note(THIRD_COLUMN, text, columns=[third.name])]
     return []

@@ -9,9 +9,10 @@ from whichway.analysis.rows.canonical import canonical, canonical_rows
 from whichway.analysis.rows.sample import Sample
 from whichway.base.column import Column
 from whichway.base.errors import listed
+from whichway.base.notes import Note
 from whichway.base.pair import MIN_ROWS, Pair
 
-REPEATED = "Rows are repeated"
+REPEATED = "repeated rows"  # the kind of a note
 _LEAST_SHARE = 0.1  # of the distinct rows; fewer copies change no result
 _TIMES_CHANCE = 3.0
 _STANDARD_ERRORS = 4.0
@@ -29,11 +30,14 @@ def each_row_once(sample: Sample) -> Sample:
     """Return the sample as it is, unless more of its rows are equal than chance explains."""
     order = canonical_rows(sample.columns)
     labels = [each.take(order) for each in (sample.group, sample.time) if each]
-    if (kept := _originals(canonical(sample.columns), labels)) is None:
+    kept = _originals(canonical(sample.columns), labels)
+    if kept is None:
         return sample if labels else _in_batches(sample)
-    return sample.take(np.sort(order[kept])).noted(
-        f"{REPEATED}: the {len(sample):,} rows are copies of {len(kept):,}, which count once each."
+    text = (
+        f"Rows are repeated: the {len(sample):,} rows are copies of {len(kept):,}, "
+        "which count once each."
     )
+    return sample.take(np.sort(order[kept])).noted(Note(REPEATED, text))
 
 
 def _in_batches(sample: Sample) -> Sample:
@@ -48,10 +52,10 @@ def _in_batches(sample: Sample) -> Sample:
     batches, batch = np.unique(codes, axis=1, return_inverse=True)
     if 2 * batches.shape[1] > len(sample):  # most rows are alone, and a group would lose them
         return sample
-    return replace(sample, group=Column("batch", 1.0 * batch.ravel(), "nominal")).noted(
-        f"Rows with the same {listed([each.name for each in fine], 5)} were taken as "
-        f"{batches.shape[1]:,} batches."
-    )
+    names = [each.name for each in fine]
+    text = f"Rows with the same {listed(names, 5)} were taken as {batches.shape[1]:,} batches."
+    group = Column("batch", batch.ravel().astype(float), "nominal")
+    return replace(sample, group=group).noted(Note("batches", text, columns=names))
 
 
 def _originals(columns: Sequence[Column], labels: Sequence[Column]) -> np.ndarray | None:
@@ -66,7 +70,8 @@ def _originals(columns: Sequence[Column], labels: Sequence[Column]) -> np.ndarra
     # By chance, a row falls on another's values about as often as one level beside them.
     beside = max(np.isin(cells + stride, cells).mean() for stride in strides[: len(columns)])
     is_replicated_grid = np.ptp(counts) == 0 and beside > 0.5
-    if (copies := np.gcd.reduce(counts)) > 1 and len(cells) >= MIN_ROWS and not is_replicated_grid:
+    copies = np.gcd.reduce(counts)
+    if copies > 1 and len(cells) >= MIN_ROWS and not is_replicated_grid:
         return np.argsort(hashes, kind="stable")[::copies]
     for levels, stride in zip(codes[: len(columns), first], strides, strict=False):
         if levels.max() < _OUTCOME_LEVELS and _varies_within_batches(cells - levels * stride):

@@ -9,38 +9,86 @@ from scipy.special import expit, logit
 from whichway.analysis.rows.confirmation import is_confirmed
 from whichway.analysis.rows.delay_gain import added_gain, past_of, step_gain
 from whichway.analysis.rows.periods import is_common, period_means, with_periods
+from whichway.analysis.rows.serial import SERIAL
 from whichway.analysis.rows.steps import is_step
+from whichway.base.notes import Note, of_kind
 from whichway.base.pair import MIN_ROWS, Pair
-from whichway.methods.contract import Evidence, Verdict
+from whichway.methods.auto.combination import OVERRULED
+from whichway.methods.contract import NO_DIRECTION, Evidence, Verdict
 from whichway.methods.instant.verdict import UNDECIDED_BELOW
 
-DRIVES_ABOVE = 3.0  # nats
+# Kinds of notes.
+DELAY = "delay"  # which evidence decided
+SAME_STEP = "same step"  # why there is no direction within one step
+
+_UNDECIDED: Verdict = "undecided"
+_DRIVES_ABOVE = 3.0  # nats
 _LEAST_SCORE = math.log(UNDECIDED_BELOW / (1 - UNDECIDED_BELOW))
-_ECHO = "In short groups, the delayed effect alone could explain the link within one step."
+_ECHO = Note(
+    NO_DIRECTION,
+    "In short groups, the delayed effect alone could explain the link within one step.",
+)
+_OPPOSITE = "The delay and the same-step evidence point opposite ways."
 
 
 def with_delay(pair: Pair, same_step: Evidence) -> Evidence:
     """Join the method's evidence, which is given both columns' past, with that of the delay."""
-    if stepped := _with_step(pair, same_step):
+    stepped = _with_step(pair, same_step)
+    if stepped:
         return stepped
-    gains, is_echo = _gains(_as_judged(pair))
+    (forward, backward), is_echo = _gains(_as_judged(pair))
     if is_echo and same_step.is_directed:
-        same_step = _scored(same_step, 0.0, "undecided", (*same_step.notes, _ECHO))
+        same_step = _scored(same_step, 0.0, "undecided", *same_step.notes, _ECHO)
     if same_step.probability is None:  # its score is in nats too
-        within, delay = same_step.score, gains[0] - gains[1]
+        within, delay = same_step.score, forward - backward
     else:
-        within, delay = float(logit(same_step.probability)), _odds(gains[0]) - _odds(gains[1])
-    drives = [gain > DRIVES_ABOVE for gain in gains]
-    verdict, note = _reading(pair.names, drives, same_step.verdict, within, delay)
-    added = ", and ".join(
-        f"the past of {cause!r} adds {gain:,.1f} nats to {effect!r}"
-        for (cause, effect), gain in zip((pair.names, pair.names[::-1]), gains, strict=True)
+        within, delay = float(logit(same_step.probability)), _odds(forward) - _odds(backward)
+    x, y = pair.names
+    if min(forward, backward) > _DRIVES_ABOVE:
+        verdict, text = _UNDECIDED, "Each column drives the other, after a delay."
+    elif max(forward, backward) > _DRIVES_ABOVE:
+        verdict, text = _with_one_driver(pair.names, same_step.verdict, within, delay)
+    else:
+        verdict, text = _with_no_driver(same_step.verdict, within + delay)
+    text += (
+        f" Beyond the other covariates, the past of {x!r} adds {forward:,.1f} nats to {y!r}, "
+        f"and the past of {y!r} adds {backward:,.1f} nats to {x!r}."
     )
-    notes = list(same_step.notes)
-    if same_step.verdict in ("independent", "undecided"):
-        notes[-1] = f"Within one step, the verdict is {same_step.verdict}. {notes[-1]}"
-    notes.append(f"{note} Beyond the other covariates, {added}.")
-    return _scored(same_step, within + delay, verdict, tuple(notes))
+    notes = _on_one_step(same_step, verdict)
+    return _scored(same_step, within + delay, verdict, *notes, Note(DELAY, text))
+
+
+def _on_one_step(same_step: Evidence, verdict: Verdict) -> list[str]:
+    """Return the method's notes. Why it found no direction matters only if the delay has none."""
+    reasons, notes = of_kind(same_step.notes, NO_DIRECTION), []
+    for note in same_step.notes:
+        if note in reasons:
+            text = f"Within one step, the verdict is {same_step.verdict}. {note}"
+            note = Note(SAME_STEP, text, routine=verdict != same_step.verdict)
+        notes.append(note)
+    return notes
+
+
+def _with_one_driver(
+    names: tuple[str, str], same_step: Verdict | None, within: float, delay: float
+) -> tuple[Verdict, str]:
+    score = within + delay
+    if score * delay <= 0 or abs(score) < _LEAST_SCORE:
+        return "undecided", _OPPOSITE
+    favoured = _direction(score)
+    cause, effect = names if score > 0 else names[::-1]
+    led = f"{cause!r} comes before {effect!r}"
+    if same_step == favoured and abs(within) > abs(delay):
+        return favoured, f"The same-step evidence decided, and the delay agrees: {led}."
+    return favoured, f"The delay decided: {led}."
+
+
+def _with_no_driver(same_step: Verdict | None, score: float) -> tuple[Verdict, str]:
+    if same_step in ("independent", "undecided"):
+        return same_step, "No delayed effect was found."
+    if same_step == _direction(score) and abs(score) >= _LEAST_SCORE:
+        return _direction(score), "The same-step evidence decided: no delayed effect was found."
+    return "undecided", _OPPOSITE
 
 
 def _with_step(pair: Pair, same_step: Evidence) -> Evidence | None:
@@ -48,30 +96,39 @@ def _with_step(pair: Pair, same_step: Evidence) -> Evidence | None:
 
     A step's own past all but determines it, so the method's comparison has nothing to go on.
     """
-    steps = [is_step(column, pair) for column in pair.columns]
-    if not any(steps):
+    x_steps, y_steps = (is_step(column, pair) for column in pair.columns)
+    if not x_steps and not y_steps:
         return None
-    if all(steps):
-        note = "Both columns only change in lasting steps, which are too few to judge by."
-        return _scored(same_step, 0.0, "undecided", (note,))
-    judged, side = _as_judged(pair), 1 if steps[0] else -1
-    step, other = judged.columns[::side]
+    if x_steps and y_steps:
+        text = "Both columns only change in lasting steps, which are too few to judge by."
+        return _instead(same_step, 0.0, text)
+    judged = _as_judged(pair)
+    step, other = judged.columns if x_steps else judged.columns[::-1]
     gain = max(0.0, step_gain(step, other, judged)) if len(judged) >= MIN_ROWS else 0.0
-    if judged.group and added_gain(past_of(other, judged), step, judged) > max(gain, DRIVES_ABOVE):
+    if judged.group and added_gain(past_of(other, judged), step, judged) > max(gain, _DRIVES_ABOVE):
         return None  # it is rather an outcome, which each subject reaches once
-    if judged.group and gain > DRIVES_ABOVE:
+    if judged.group and gain > _DRIVES_ABOVE:
         causes = [step, *past_of(step, judged)]
-        gain *= is_confirmed(causes, other, judged, strongest=True)
+        if not is_confirmed(causes, other, judged, strongest=True):
+            gain = 0.0
     told = f"{step.name!r} is a lasting step, which adds {gain:,.1f} nats to {other.name!r}"
-    if gain <= DRIVES_ABOVE:
-        note = f"{told}: too few to tell its effect from a trend or from chance."
-        return _scored(same_step, 0.0, "undecided", (note,))
-    note = (
+    if gain <= _DRIVES_ABOVE:
+        text = f"{told}: too few to tell its effect from a trend or from chance."
+        return _instead(same_step, 0.0, text)
+    text = (
         f"The step decided: {told}, beyond that column's past and a trend. Anything else that "
         "changed at the same time would look the same."
     )
     score = gain if same_step.probability is None else _odds(gain) - _odds(0)
-    return _scored(same_step, side * score, "x->y" if side > 0 else "y->x", (note,))
+    return _instead(same_step, score if x_steps else -score, text)
+
+
+def _instead(same_step: Evidence, score: float, reason: str) -> Evidence:
+    """Return a step's evidence in place of the method's. The notes on the rows still hold."""
+    reasons = of_kind(same_step.notes, NO_DIRECTION, SERIAL, OVERRULED)
+    kept = [note for note in same_step.notes if note not in reasons]
+    verdict = _direction(score) if score else _UNDECIDED
+    return _scored(same_step, score, verdict, *kept, Note(DELAY, reason))
 
 
 def _as_judged(pair: Pair) -> Pair:
@@ -94,39 +151,18 @@ def _gains(pair: Pair) -> tuple[list[float], bool]:
     for at, (link, gain) in enumerate(zip(links, gains, strict=True)):
         if gain > 0 and not is_confirmed(*link, pair, strongest=gain == strongest):
             gains[at] = 0.0
-    delay_leads = max(gains) == strongest > DRIVES_ABOVE
+    delay_leads = max(gains) == strongest > _DRIVES_ABOVE
     is_echo = delay_leads and not any(is_confirmed(*k, pair, strongest=False) for k in at_once)
     return gains, is_echo
 
 
-def _scored(evidence: Evidence, score: float, verdict: Verdict, notes: tuple[str, ...]) -> Evidence:
+def _scored(evidence: Evidence, score: float, verdict: Verdict, *notes: str) -> Evidence:
     probability = None if evidence.probability is None else float(expit(score))
     return replace(evidence, score=score, verdict=verdict, probability=probability, notes=notes)
 
 
-def _reading(
-    names: tuple[str, str],
-    drives: list[bool],
-    same_step: Verdict | None,
-    within: float,
-    delay: float,
-) -> tuple[Verdict, str]:
-    score = within + delay
-    favoured: Verdict = "x->y" if score > 0 else "y->x"
-    if all(drives):
-        return "undecided", "Each column drives the other, after a delay."
-    if not any(drives):
-        if same_step in ("independent", "undecided"):
-            return same_step, "No delayed effect was found."
-        if favoured == same_step and abs(score) >= _LEAST_SCORE:
-            return favoured, "The same-step evidence decided: no delayed effect was found."
-    elif drives[score < 0] and abs(score) >= _LEAST_SCORE:
-        cause, effect = names[:: 1 if score > 0 else -1]
-        led = f"{cause!r} comes before {effect!r}"
-        if same_step == favoured and abs(within) > abs(delay):
-            return favoured, f"The same-step evidence decided, and the delay agrees: {led}."
-        return favoured, f"The delay decided: {led}."
-    return "undecided", "The delay and the same-step evidence point opposite ways."
+def _direction(score: float) -> Verdict:
+    return "x->y" if score > 0 else "y->x"
 
 
 def _odds(gain: float) -> float:

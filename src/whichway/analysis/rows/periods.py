@@ -15,7 +15,7 @@ from whichway.stats.panel import Groups
 _MOST_PERIODS = 100  # each is a feature; more get a smooth trend
 _ROWS_PER_PERIOD = 4  # with fewer, a level for each period would take much of the evidence
 _SHARED_ABOVE = 3.0  # nats that the time must add to each column
-_LEVEL = 0.02
+_FALSE_ALARM_RATE = 0.02
 
 
 def time_alone_could_explain(pair: Pair) -> bool:
@@ -28,7 +28,7 @@ def time_alone_could_explain(pair: Pair) -> bool:
         means = period_means(pair)
         if any(np.ptp(values) == 0 for values in means.values):
             return True
-        return allowing_for_neighbours(means.x, means.y).independence_p > _LEVEL
+        return allowing_for_neighbours(means.x, means.y).independence_p > _FALSE_ALARM_RATE
     timed = with_periods(pair)
     for column in pair.columns:
         with_time, without = (
@@ -37,12 +37,13 @@ def time_alone_could_explain(pair: Pair) -> bool:
         )
         if with_time - without < _SHARED_ABOVE:
             return False
-    return independence_p_value(pair.x, pair.y, timed.given, pair.group) > _LEVEL
+    return independence_p_value(pair.x, pair.y, timed.given, pair.group) > _FALSE_ALARM_RATE
 
 
 def with_periods(pair: Pair) -> Pair:
     """Return the pair with the time as its last covariate: a level for each period, or a trend."""
-    if not pair.group or not (time := pair.time):
+    time = pair.time
+    if not pair.group or not time:
         return pair
     given = [each for each in pair.given if not np.array_equal(each.values, time.values)]
     if len(np.unique(time.values)) <= min(_MOST_PERIODS, len(pair) // _ROWS_PER_PERIOD):

@@ -4,7 +4,7 @@ import numpy as np
 
 from whichway.base.column import Array, Column
 from whichway.base.pair import Pair
-from whichway.stats.panel import Groups
+from whichway.stats.panel import FEW_GROUPS, Groups
 
 _FEW_LEVELS = 9  # more blocks that never recur are subjects or sites, and not treatments
 _ROWS_PER_LEVEL = 3
@@ -12,6 +12,13 @@ _IN_TURN = 0.7  # of the changes of level; lost rows break the rest, and a rando
 _EVEN_RUNS = 0.6  # their lengths' deviation over their mean; chance gives 0.7 to 1
 _MANY_TIES, _STRAYS = 0.25, 0.1  # shares of the steps, and of those that are not ties
 _JITTER = 0.1  # of a step: months and years differ in length by less
+_FILLED = 0.7  # of the cells of groups by values; subjects drop out, and miss visits
+
+
+def is_schedule(column: Column, group: Column) -> bool:
+    groups, values = (len(np.unique(each.values)) for each in (group, column))
+    cells = len(np.unique(group.values + 1j * column.values))
+    return groups >= FEW_GROUPS and cells == len(group.values) >= _FILLED * groups * values
 
 
 def is_design(values: Array) -> bool:
@@ -29,8 +36,8 @@ def is_design(values: Array) -> bool:
     # A level's first change agrees with itself, and proves nothing.
     seen = np.count_nonzero(usual)
     in_turn = usual.sum() - seen >= _IN_TURN * (counts.sum() - seen)
-    in_turn &= len(runs) >= 1.5 * len(levels)
-    return bool(in_turn and lengths.std() < _EVEN_RUNS * lengths.mean())
+    recur = len(runs) >= 1.5 * len(levels)
+    return bool(in_turn and recur and lengths.std() < _EVEN_RUNS * lengths.mean())
 
 
 def is_sorted(steps: Array) -> bool:

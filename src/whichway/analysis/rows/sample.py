@@ -10,6 +10,7 @@ import numpy as np
 from whichway.analysis.rows.between import by_groups
 from whichway.base.column import Column
 from whichway.base.errors import InputError
+from whichway.base.notes import Note
 from whichway.base.pair import MIN_ROWS, Pair, make_pair
 
 
@@ -30,7 +31,9 @@ class Sample:
     @classmethod
     def of(cls, columns: Sequence[Column]) -> Sample:
         """Return the sample of these columns as they are, with independent rows."""
-        return cls(columns=(*columns,), places=np.arange(len(columns[0].values) if columns else 0))
+        return cls(
+            columns=tuple(columns), places=np.arange(len(columns[0].values) if columns else 0)
+        )
 
     def __len__(self) -> int:
         return len(self.places)
@@ -45,6 +48,10 @@ class Sample:
     @property
     def lags(self) -> int:
         return max((column.lag for column in self.past), default=0)
+
+    @property
+    def lags_in_words(self) -> str:
+        return "1 lag" if self.lags == 1 else f"{self.lags} lags"
 
     def noted(self, *notes: str) -> Sample:
         return replace(self, notes=(*self.notes, *notes))
@@ -62,10 +69,11 @@ class Sample:
     def only(self, names: Collection[str]) -> Sample:
         """Return the sample of these columns and their past."""
         columns = tuple(column for column in self.columns if column.name in names)
-        return replace(self, columns=columns, past=(*(c for c in self.past if c.past_of in names),))
+        past = tuple(column for column in self.past if column.past_of in names)
+        return replace(self, columns=columns, past=past)
 
     def without(self, reasons: Mapping[str, str]) -> Sample:
-        kept = self.only({*self.names} - {*reasons})
+        kept = self.only(set(self.names) - set(reasons))
         return replace(kept, left_out={**self.left_out, **reasons})
 
     def pair(self, x: str, y: str, given: Sequence[str] = ()) -> Pair:
@@ -73,14 +81,16 @@ class Sample:
         first, second = self[x], self[y]
         covariates = [self[name] for name in given if name in self.names]  # one may be the group
         # A column that is judged or given cannot also be what puts its link in doubt.
-        time = (
-            self.time if self.past or self.time and self.time.name not in (x, y, *given) else None
-        )
+        time = self.time
+        if time and not self.past and time.name in (x, y, *given):
+            time = None
         pair = make_pair(
             first, second, given=covariates, group=self.group, time=time, places=self.places
         )
-        if pair.group and not (pair := by_groups(pair)).group:
-            return pair
+        if pair.group:
+            pair = by_groups(pair)
+            if not pair.group:  # the groups' means have no past
+                return pair
         return self._with_past(pair) if self.past else pair
 
     def _with_past(self, pair: Pair) -> Pair:
@@ -88,21 +98,24 @@ class Sample:
         rows = np.isin(self.places, pair.places)
         past = [c.take(rows) for name in pair.names for c in self.past if c.past_of == name]
         known = ~np.isnan([column.values for column in past]).any(axis=0)
-        steps = f"{self.lags} lag{'s' * (self.lags > 1)}"
+        steps = self.lags_in_words
         if known.sum() < MIN_ROWS:
             raise InputError(
                 f"too few rows for {steps}: {known.sum()} have their whole past, "
                 f"and at least {MIN_ROWS} are needed"
             )
         # Two noisy trends predict each other, since each helps to tell the time.
-        timed = any(np.array_equal(each.values, pair.time.values) for each in pair.given)
-        pair = replace(pair, given=(*pair.given, *[pair.time] * (not timed), *past)).take(known)
+        given = list(pair.given)
+        if not any(np.array_equal(each.values, pair.time.values) for each in given):
+            given.append(pair.time)
+        pair = replace(pair, given=(*given, *past)).take(known)
         for column in pair.columns:
             column.require_variation("the complete rows")
-        pair = pair.noted(
+        text = (
             f"Both columns were given their past ({steps}) and a trend in {self.time.name!r}. "
             f"Rows left out because their own past is not known: {(~known).sum():,}."
         )
+        pair = pair.noted(Note("lags", text, columns=[self.time.name], routine=True))
         if pair.group and len(np.unique(pair.group.values)) == len(pair):
             raise InputError(
                 f"the groups of {pair.group.name!r} are too short for {steps}: "

@@ -10,9 +10,13 @@ from whichway.base.column import Array, Column
 from whichway.base.pair import MAX_ROWS, Pair
 from whichway.base.ties import ranks
 from whichway.stats.additive.regression import fit_additive
+from whichway.stats.panel import FEW_GROUPS
 
+SERIAL = "serial rows"  # the kind of a note
+_FALSE_ALARM_RATE = 0.01
+_HARMLESS_SHARE = 0.7  # of the rows; most real tables are in some order, and lose less
 # In standard errors. Both columns must pass, which independent rows do about once in 1,000 files.
-_SERIAL, _TREND, _SERIAL_RESIDUALS = 2.3, 2.6, 1.0
+_CLEARLY_SERIAL, _CLEAR_TREND, _SERIAL_RESIDUALS = 2.3, 2.6, 1.0
 _LEAST_CORRELATION = 0.1  # a smaller one costs under 2% of the rows
 _CLEAR_SLOPE = 0.2  # a correlation; the sign of a smaller one may be a bend's accident
 _LEAST_WANDERING = 0.3  # the autocorrelation that a curve's misfit or another factor may cause
@@ -29,9 +33,31 @@ class Serial(NamedTuple):
     overall_p: float  # of no link, on that many rows
     local_p: float  # of no link between the changes from one row to the next
 
+    @property
+    def matters(self) -> bool:
+        return self.share < _HARMLESS_SHARE
+
+    @property
+    def holds_overall(self) -> bool:
+        return self.overall_p <= _FALSE_ALARM_RATE
+
+    @property
+    def holds_locally(self) -> bool:
+        return self.local_p <= _FALSE_ALARM_RATE
+
+    @property
+    def could_explain(self) -> bool:
+        """Whether the serial rows could be all that there is to the link."""
+        return self.matters and not self.holds_overall and not self.holds_locally
+
 
 def find_serial(pair: Pair) -> Serial | None:
-    """Return None if the rows may be taken as independent, as when sorted by x, y or a design."""
+    """Return None if the rows may be taken as independent, as when sorted by x, y or a design.
+
+    It is None for many groups too: their tests and intervals count groups, in any order of rows.
+    """
+    if len(np.unique(_groups(pair))) >= FEW_GROUPS:
+        return None
     pair = _in_order(pair)
     if any(np.ptp(values) == 0 for values in pair.values):
         return None
@@ -57,7 +83,8 @@ def find_serial(pair: Pair) -> Serial | None:
 
 def _in_order(pair: Pair) -> Pair:
     """Return the rows by group, and then by time or as in the file. The first say enough."""
-    times = pair.time.values if pair.time else np.zeros(len(pair))
+    places = np.arange(len(pair)) if pair.places is None else pair.places
+    times = pair.time.values if pair.time else places
     return pair.take(np.lexsort((times, _groups(pair)))[:MAX_ROWS])
 
 
@@ -76,7 +103,7 @@ def _both_are_serial(pair: Pair) -> bool:
     left, root = [_residuals(column, pair) for column in pair.columns], np.sqrt(len(pair))
     groups = _groups(pair)
     places = np.arange(len(pair), dtype=float) - np.searchsorted(groups, groups)
-    if all(abs(_correlation(each, places)) > _TREND / root for each in left):
+    if all(abs(_correlation(each, places)) > _CLEAR_TREND / root for each in left):
         return True
     return all(map(_is_serial, left)) and all(_has_serial_noise(c, pair) for c in pair.columns)
 
@@ -86,7 +113,7 @@ def _has_serial_noise(cause: Column, pair: Pair) -> bool:
     noise, root = _noise_about(cause, pair), np.sqrt(len(pair))
     # A hidden series behind both columns, such as the season, shows best in the neighbours' mean.
     effect = _residuals(_other(cause, pair), pair)
-    hidden = _correlation(noise[1:-1], effect[:-2] + effect[2:]) > _SERIAL / root
+    hidden = _correlation(noise[1:-1], effect[:-2] + effect[2:]) > _CLEARLY_SERIAL / root
     return hidden or abs(_autocorrelation(noise)) > _SERIAL_RESIDUALS / root
 
 
@@ -119,8 +146,9 @@ def _wanders_about_its_curve(sorted_by: Column, pair: Pair) -> bool:
 
 
 def _wanders(noise: Array, changes: Array) -> bool:
-    lasting = _autocorrelation(noise) > max(_LEAST_WANDERING, _SERIAL / np.sqrt(len(noise)))
-    return lasting and _WANDERING[0] < _autocorrelation(changes) < _WANDERING[1]
+    least = max(_LEAST_WANDERING, _CLEARLY_SERIAL / np.sqrt(len(noise)))
+    low, high = _WANDERING
+    return _autocorrelation(noise) > least and low < _autocorrelation(changes) < high
 
 
 def _local_p(cause: Column, pair: Pair, planned: bool) -> float:
@@ -136,14 +164,15 @@ def _local_p(cause: Column, pair: Pair, planned: bool) -> float:
     if not planned and (reverses or _is_walk(effect.standardised - curve)):
         return 1.0
     # Two seasonal series change together too. But a factor that cycles by plan is no series.
-    noise = effect.standardised - curve * planned
+    noise = effect.standardised - curve if planned else effect.standardised
     same_group = np.diff(_groups(pair)) == 0
     changes = (np.diff(each)[same_group] for each in (curve, effect.standardised, noise))
     return between_neighbours(*changes)
 
 
 def _other(column: Column, pair: Pair) -> Column:
-    return pair.columns[column is pair.columns[0]]
+    x, y = pair.columns
+    return y if column is x else x
 
 
 def _residuals(column: Column, pair: Pair, rival: Column | None = None) -> Array:
@@ -157,7 +186,8 @@ def _noise_about(cause: Column, pair: Pair) -> Array:
 
 
 def _is_serial(values: Array) -> bool:
-    return abs(_autocorrelation(values)) > max(_SERIAL / np.sqrt(len(values)), _LEAST_CORRELATION)
+    least = max(_LEAST_CORRELATION, _CLEARLY_SERIAL / np.sqrt(len(values)))
+    return abs(_autocorrelation(values)) > least
 
 
 def _autocorrelation(values: Array) -> float:

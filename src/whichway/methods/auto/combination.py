@@ -16,8 +16,9 @@ _GPLVM_WEIGHT, _GPLVM_SCALE = 0.4, 20.0
 # A conditional can imitate its marginal, and may then find a better optimum of the same model.
 _MARGIN_NATS, _MARGIN_PER_ROW = 10.0, 0.005
 
+OVERRULED = "overruled"  # the kind of a note
 _OVERRULED = Note(
-    "overruled",
+    OVERRULED,
     "The learnt comparison outweighs the GPLVM, whose terms favour the other direction.",
 )
 

@@ -12,8 +12,6 @@ import pandas as pd
 
 from whichway.analysis.direction.earned_independence import with_independence_earned
 from whichway.analysis.graph.search.discover import Edge
-from whichway.analysis.rows.copies import REPEATED
-from whichway.analysis.rows.row_warnings import SERIAL
 from whichway.base.errors import InputError
 from whichway.replication.datasets.archive import Entry, read_archive
 from whichway.replication.datasets.formats import read_pairmeta
@@ -114,7 +112,6 @@ def _row(entry: Entry, recipe: Recipe, found: Mapping[str, list[Record]]) -> dic
     if recipe.subject == "pairs":  # a scenario's job has done this, with the checks on the rows
         evidence = with_independence_earned(entry.pair, evidence)
     else:
-        row["warned"] = any(note.startswith((SERIAL, REPEATED)) for note in evidence.notes)
         row["granger"] = granger_score(entry.pair) if entry.pair.is_lagged else None
     return {
         **evidence.diagnostics,

@@ -154,8 +154,11 @@ def _legend(panel: Figure, x: Axis, y: Axis, *, fitted: bool) -> None:
     within = [(each.values >= each.limits[0]) & (each.values <= each.limits[1]) for each in (x, y)]
     hidden = int((~(within[0] & within[1])).sum())
     most = _distinct_rows(x, y)[1].max()
-    remarks = [f"up to {most:,} rows a dot"] * bool(most > 1)
-    remarks += [f"{hidden:,} beyond the axes"] * bool(hidden)
+    remarks = []
+    if most > 1:
+        remarks.append(f"up to {most:,} rows a dot")
+    if hidden:
+        remarks.append(f"{hidden:,} beyond the axes")
     data = f"data ({'; '.join(remarks)})" if remarks else "data"
     held = list(_REGIONS) if fitted else [0.5, 0.8]
     meaning = "of the fitted density of the effect" if fitted else "of the rows in each slice"

@@ -35,7 +35,9 @@ def strength(probability: float) -> str:
 
 
 def signed(score: float) -> str:
-    return f"{score:+,.1f}" if abs(score) >= 10 else f"{score:+#.3g}" if score else "0"
+    if not score:
+        return "0"
+    return f"{score:+,.1f}" if abs(score) >= 10 else f"{score:+#.3g}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,6 +58,7 @@ class Summary:
     stability: float | None = None
     resamples: int = 0
     link: Link = NO_LINK
+    decisions: tuple[str, ...] = ()
 
     @property
     def directed(self) -> bool:
@@ -75,12 +78,12 @@ class Summary:
     def headline(self) -> str:
         x, y = self.names
         if self.verdict == "independent":
-            beyond = ", given the covariates" if self.given else ""
-            beyond += f", allowing for {self.group}" if self.group else ""
-            return f"independent: no dependence was found between {x} and {y}{beyond}"
-        if self.verdict == "undecided":
-            return f"undecided: the data do not show a direction between {x} and {y}"
-        return in_words(self.verdict, x, y)
+            answer = f"independent: no dependence was found between {x} and {y}"
+        elif self.verdict == "undecided":
+            answer = f"undecided: the data do not show a direction between {x} and {y}"
+        else:
+            answer = in_words(self.verdict, x, y)
+        return ", ".join([answer, *self.decisions])
 
     def text(self) -> str:
         return facts_as_text(self.headline(), self._facts())
@@ -89,38 +92,46 @@ class Summary:
         return facts_as_html(self.headline(), self._facts())
 
     def _facts(self) -> list[tuple[str, str]]:
-        forward, backward = self.hypotheses
-        facts = []
-        if self.directed and self.chance is not None:
-            chance = f"{percent(self.chance)} for this direction against the reverse"
-            facts.append(("evidence", f"{strength(self.chance)}: {chance}"))
-        if shape := self.link.shape:
-            facts.append(("shape", f"{self.link.effect} {SHAPES[shape]} with {self.link.cause}"))
-        elif self.link.cause:
-            unclear = f"{self.link.effect} shows no clear rise or fall with {self.link.cause}"
-            facts.append(("shape", unclear))
-        if self.stability is not None:
-            halves = f"{self.resamples:,} random {'half' if self.resamples == 1 else 'halves'}"
-            facts.append(("stability", f"{self.stability:.0%} of {halves} of the rows agree"))
-        error = f" +/- {self.error:.2g}" if self.error else ""
-        sign = f"positive favours {backward if self.verdict == 'y->x' else forward}"
-        facts.append(("score", f"{signed(for_verdict(self.score, self.verdict))}{error} ({sign})"))
-        if self.sides:
-            totals = [sum(self.terms[term] for term in side) for side in self.sides]
-            facts.append(("fit", f"{totals[0]:,.1f} nats for {forward}"))
-            facts.append(("", f"{totals[1]:,.1f} nats for {backward} (higher is better)"))
-            if abs(self.score - (lead := totals[0] - totals[1])) >= 0.05:
-                difference = signed(for_verdict(lead, self.verdict))
-                mixed = f"the score weighs their difference, {difference}, with other evidence"
-                facts.append(("", mixed))
+        facts = [*self._on_the_link(), *self._on_the_score()]
         if self.given:
             facts.append(("given", ", ".join(self.given)))
         if self.group:
             facts.append(("group", self.group))
         facts.append(("rows", f"{self.rows:,} used"))
-        uncalibrated = (
-            "; it gives no probability" if self.probability is None and self.score else ""
-        )
-        facts.append(("method", f"{self.method}, seed {self.seed}{uncalibrated}"))
+        method = f"{self.method}, seed {self.seed}"
+        if self.probability is None and self.score:
+            method += "; it gives no probability"
+        facts.append(("method", method))
         notes = [*self.notes, _CAVEAT] if self.directed else self.notes
         return facts + [("" if at else "notes", note) for at, note in enumerate(notes)]
+
+    def _on_the_link(self) -> list[tuple[str, str]]:
+        facts, link = [], self.link
+        if self.directed and self.chance is not None:
+            chance = f"{percent(self.chance)} for this direction against the reverse"
+            facts.append(("evidence", f"{strength(self.chance)}: {chance}"))
+        if link.shape:
+            facts.append(("shape", f"{link.effect} {SHAPES[link.shape]} with {link.cause}"))
+        elif link.cause:
+            facts.append(("shape", f"{link.effect} shows no clear rise or fall with {link.cause}"))
+        if self.stability is not None:
+            halves = f"{self.resamples:,} random {'half' if self.resamples == 1 else 'halves'}"
+            facts.append(("stability", f"{self.stability:.0%} of {halves} of the rows agree"))
+        return facts
+
+    def _on_the_score(self) -> list[tuple[str, str]]:
+        forward, backward = self.hypotheses
+        error = f" +/- {self.error:.2g}" if self.error else ""
+        sign = f"positive favours {backward if self.verdict == 'y->x' else forward}"
+        facts = [("score", f"{signed(for_verdict(self.score, self.verdict))}{error} ({sign})")]
+        if not self.sides:
+            return facts
+        totals = [sum(self.terms[term] for term in side) for side in self.sides]
+        facts.append(("fit", f"{totals[0]:,.1f} nats for {forward}"))
+        facts.append(("", f"{totals[1]:,.1f} nats for {backward} (higher is better)"))
+        lead = totals[0] - totals[1]
+        if abs(self.score - lead) >= 0.05:
+            difference = signed(for_verdict(lead, self.verdict))
+            mixed = f"the score weighs their difference, {difference}, with other evidence"
+            facts.append(("", mixed))
+        return facts

@@ -8,8 +8,8 @@ import numpy as np
 from whichway.analysis.graph.search.discover import Edge
 from whichway.analysis.graph.structured.row_scores import canonical_sample
 from whichway.analysis.graph.structured.seasons import seasons
-from whichway.analysis.rows.row_warnings import SERIAL, is_explained_by_order
 from whichway.analysis.rows.sample import Sample
+from whichway.analysis.rows.serial import find_serial
 from whichway.base.column import Array, Column
 from whichway.base.pair import MIN_ROWS, Pair
 from whichway.base.ties import ranks
@@ -59,7 +59,8 @@ def doubted_for_order(edges: Sequence[Edge], sample: Sample) -> tuple[list[Edge]
     if not doubtful:
         return list(edges), []
     note = (
-        f"{SERIAL}: neighbouring rows resemble each other, which alone could explain the edges "
+        "The rows form a series or groups: neighbouring rows resemble each other, which alone "
+        "could explain the edges "
         f"between {_listed(doubtful)}. Do not trust them. If the rows are in time order, add "
         "--lags 1. If several belong to one subject or batch, name its column with --group."
     )
@@ -128,7 +129,8 @@ def _in_doubt(columns: list[Column]) -> bool:
         return False
     x, y, *given = (column.take(complete) for column in columns)
     given = [each for each in given if np.ptp(each.values)]
-    return is_explained_by_order(Pair((x, y), (*given,)))
+    serial = find_serial(Pair((x, y), tuple(given)))
+    return serial is not None and serial.could_explain
 
 
 def _listed(edges: Sequence[Edge]) -> str:
