@@ -253,3 +253,17 @@ def test_a_header_line_makes_no_sense_for_a_file_with_its_own_names(path):
     FRAME.to_feather(path)
     with pytest.raises(InputError, match="Feather file names its own columns"):
         read_table(path, Options(header=2))
+
+
+def test_one_column_can_be_read_again_with_codes_of_its_own(path):
+    FRAME.assign(lead=["1.5", "BDL", "2"] * 10, tin=["3", "BDL", "4"] * 10).to_csv(path)
+    table = read_table(path)
+    lead = table.find("lead").with_missing(["bdl"])
+    np.testing.assert_array_equal(lead.numbers()[:3], [1.5, np.nan, 2])
+    assert table.find("tin").problem and lead.with_missing(None).problem
+
+    labels = {"q": {1: "no", 2: "yes", 9: "Refused"}}
+    pyreadstat.write_sav(FRAME.assign(q=[1, 2, 9] * 10), path, variable_value_labels=labels)
+    answers = read_table(path).find("q")
+    assert answers.with_missing([]).as_column().levels == ("no", "yes", "Refused")
+    assert answers.with_missing([]).with_missing(None).as_column().levels == ("no", "yes")

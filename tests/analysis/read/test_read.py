@@ -248,7 +248,7 @@ BAD = {
     "formulas": (workbook(a=[NAMES, *((x, "=A2") for x in X)]), "formulas"),
     "three columns": ("n," + HEADER + rows("{n},{x},{y}"), "-x and -y: 'n', 'Höhe"),
     "three, one dirty": (with_line("1,2,c", text="a,b,c\n" + rows("{n},{x},{y}")), "-x and -y"),
-    "too wide": (("1," * 2001 + "\n") * 3, "limit of 2,000"),
+    "too wide": (("1," * 100_001 + "\n") * 3, "limit of 100,000"),
 }
 
 

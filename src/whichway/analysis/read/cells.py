@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
@@ -26,14 +26,22 @@ class Spellings(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
+class TextTable:
+    """All the columns of text, one of which may show how another is meant."""
+
+    columns: list[Cells] = field(default_factory=list)
+    marks_gaps: dict[str, bool] = field(default_factory=dict)  # of each text that was looked for
+
+
+@dataclass(frozen=True, eq=False)
 class Cells:
     name: str
     load: Callable[[], pa.Array]  # a copy of every column at once would double a file's memory
     kinds: np.ndarray
     place: Callable[[int], str]
     options: Options
+    table: TextTable
     separator: str = ""  # without one, numbers are spelt by `as_cell`
-    table: Sequence[Cells] = ()  # all the columns of text, with this one
 
     @cached_property
     def spellings(self) -> Spellings:

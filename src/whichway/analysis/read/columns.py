@@ -1,18 +1,26 @@
 """Decide what each column of text holds: numbers, dates or labels."""
 
-from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 import pyarrow.compute as pc
 
 from whichway.analysis.read.amounts import Numbers
-from whichway.analysis.read.cells import Cells
+from whichway.analysis.read.cells import Cells, TextTable
 from whichway.analysis.read.coding import noted, taken_as_missing
 from whichway.analysis.read.dates import are_dates, read_dates
 from whichway.analysis.read.grid import Grid
 from whichway.analysis.read.labels import are_groups, only_codes_are_numbers, read_labels
 from whichway.analysis.read.options import Options
-from whichway.analysis.read.spelling import MISSING, NUMBER, READING, TEXT, is_among, matches
+from whichway.analysis.read.spelling import (
+    MISSING,
+    NUMBER,
+    READING,
+    TEXT,
+    classify,
+    is_among,
+    matches,
+)
 from whichway.analysis.read.table import TableColumn, distinct_names
 from whichway.base.column import Reading
 
@@ -20,15 +28,16 @@ _SAMPLE = 1000  # filled cells that show whether a column holds dates
 
 
 def grid_columns(grid: Grid, rows: slice, names: list[str], options: Options) -> list[TableColumn]:
-    place, table = partial(grid.place_among, rows), list[Cells]()
+    place = partial(grid.place_among, rows)
+    table = TextTable()
     for index, name in enumerate(distinct_names(names)):
         load, kinds = partial(grid.column, index, rows), grid.column_kinds(index, rows)
-        table.append(Cells(name, load, kinds, place, options, grid.separator, table))
+        table.columns.append(Cells(name, load, kinds, place, options, table, grid.separator))
     return text_columns(table)
 
 
-def text_columns(table: Sequence[Cells]) -> list[TableColumn]:
-    numbers = [Numbers(cells) for cells in table]
+def text_columns(table: TextTable) -> list[TableColumn]:
+    numbers = [Numbers(cells) for cells in table.columns]
     mostly = (each for each in numbers if each.numbered.sum() > (each.cells.kinds == TEXT).sum())
     shown = {mark for each in mostly for mark in each.marks}
     elsewhere = shown.pop() if len(shown) == 1 else None
@@ -47,14 +56,22 @@ def _column(numbers: Numbers, elsewhere: str | None) -> TableColumn:
         dated=dated,
         options=cells.options,
         read_as_labels=partial(read_labels, cells, nominal=True),
+        reread=partial(_reread, cells, elsewhere),
     )
+
+
+def _reread(cells: Cells, elsewhere: str | None, options: Options) -> TableColumn:
+    kinds = classify(cells.load(), options.missing_texts)
+    return _column(Numbers(replace(cells, kinds=kinds, options=options)), elsewhere)
 
 
 def _read(numbers: Numbers, numeric: bool, elsewhere: str | None) -> Reading:
     cells = numbers.cells
-    if not (text := cells.kinds == TEXT).any():
+    text = cells.kinds == TEXT
+    if not text.any():
         return noted(numbers.read(elsewhere), *_on_codes(cells))
-    if (not numeric or cells.options.date_format) and (dates := read_dates(cells)):
+    dates = read_dates(cells) if not numeric or cells.options.date_format else None
+    if dates:
         return noted(dates, *_on_codes(cells))
     if not numeric or are_groups(cells):
         return read_labels(cells)

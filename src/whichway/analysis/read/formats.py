@@ -47,7 +47,10 @@ def _as_marked(column: TableColumn, typed: Typed) -> TableColumn:
     )
     if name not in typed.value_labels and name not in typed.nominal:
         return column
-    return with_labels(column, typed.value_labels.get(name, {}), nominal=name in typed.nominal)
+    labelled = with_labels(column, typed.value_labels.get(name, {}), nominal=name in typed.nominal)
+    return replace(
+        labelled, reread=lambda options: _as_marked(column.with_missing(options.missing), typed)
+    )
 
 
 def parquet(file: BytesIO) -> Typed:

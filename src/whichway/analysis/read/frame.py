@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from whichway.analysis.read.cells import Cells
+from whichway.analysis.read.cells import Cells, TextTable
 from whichway.analysis.read.coding import (
     code_dates,
     code_durations,
@@ -55,14 +55,15 @@ def from_series(
     sequences: Sequence[Any], names: Sequence[str], options: Options
 ) -> list[TableColumn]:
     """Text is read as it is in a file, where one column may show how another is meant."""
-    typed, table = {}, list[Cells]()
+    typed = {}
+    table = TextTable()
     for name, values in zip(names, sequences, strict=True):
         series = pd.Series(values.tolist() if np.ma.isMaskedArray(values) else values)
         if (texts := _texts(series)) is None:
             typed[name] = _typed_column(series, name, options)
         else:
             kinds = classify(texts, options.missing_texts)
-            table.append(Cells(name, texts.slice, kinds, nth_row, options, table=table))
+            table.columns.append(Cells(name, texts.slice, kinds, nth_row, options, table))
     columns = typed | {column.name: column for column in text_columns(table)}
     return [columns[name] for name in names]
 
@@ -107,7 +108,8 @@ def _typed_column(series: pd.Series, name: str, options: Options) -> TableColumn
         return as_categories(_typed_column(series.astype(float), name, options))
     dated = series.dtype.kind == "M" or isinstance(series.dtype, pd.PeriodDtype)
     read = partial(_read_typed, series, name, options)
-    return TableColumn(name, read, numeric, dated=dated, options=options)
+    reread = None if numeric else partial(_typed_column, series, name)
+    return TableColumn(name, read, numeric, dated=dated, options=options, reread=reread)
 
 
 def _read_typed(series: pd.Series, name: str, options: Options) -> Reading:

@@ -6,7 +6,7 @@ from collections.abc import Collection
 
 import numpy as np
 
-from whichway.analysis.read.cells import Cells
+from whichway.analysis.read.cells import Cells, TextTable
 from whichway.analysis.read.coding import code_levels, noted, taken_as_missing
 from whichway.analysis.read.label_order import MAX_ORDERED, Rank, rank, ranks
 from whichway.analysis.read.spelling import MISSING, NUMBER, TEXT, matches
@@ -102,7 +102,9 @@ def _labels_that_look_missing(cells: Cells, labels: set[str], others: set[str]) 
     if grades or any(re.fullmatch(r"\++", label) for label in labels):
         kept |= others & {"-", "–", "--", "---"}
     for text in others & {"NA", "Na"}:
-        if _is_like(text, labels) and (cells.options.keeps_codes or not _marks_gaps(text, cells)):
+        if not _is_like(text, labels):
+            continue
+        if cells.options.keeps_codes or not _marks_gaps(text, cells.table):
             kept.add(text)
     return kept
 
@@ -116,14 +118,18 @@ def _is_like(text: str, labels: Collection[str]) -> bool:
     return short and not answers and 2 * len(alike) > len(labels)
 
 
-def _marks_gaps(text: str, cells: Cells) -> bool:
-    """Whether another column has this text where it can only mean a missing value."""
-    for other in cells.table:
-        if other is not cells and matches(other.load().filter(other.kinds == MISSING), text).any():
-            texts, kinds, _, _ = other.spellings
-            if not _is_like(text, texts.filter(kinds != MISSING).to_pylist()):
-                return True
-    return False
+def _marks_gaps(text: str, table: TextTable) -> bool:
+    """Whether some column has this text where it can only mean a missing value."""
+    if text not in table.marks_gaps:  # or each of thousands of columns would search them all
+        table.marks_gaps[text] = any(_is_a_gap_in(text, cells) for cells in table.columns)
+    return table.marks_gaps[text]
+
+
+def _is_a_gap_in(text: str, cells: Cells) -> bool:
+    if not matches(cells.load().filter(cells.kinds == MISSING), text).any():
+        return False
+    texts, kinds, _, _ = cells.spellings
+    return not _is_like(text, texts.filter(kinds != MISSING).to_pylist())
 
 
 def _spellings_of_each_label(rows: dict[str, int]) -> list[list[str]]:

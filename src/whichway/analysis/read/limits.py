@@ -2,7 +2,9 @@
 
 from whichway.base.errors import InputError
 
-MAX_BYTES, MAX_COLUMNS, MAX_CELLS = 250_000_000, 2_000, 25_000_000
+MAX_BYTES = 250_000_000
+MAX_CELLS = 25_000_000
+MAX_COLUMNS = 100_000  # more than a genome has genes; even an empty column takes time and room
 TRANSPOSE = "each variable should be a column, and each observation a row"
 _FEWER = "save fewer rows or columns"
 

@@ -4,12 +4,14 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from whichway.analysis.read.options import DEFAULTS, Options
 from whichway.base.column import Array, Column, Reading, folded
 from whichway.base.errors import InputError, listed, unknown_name
+from whichway.base.notes import Note
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +29,14 @@ class TableColumn:
     read_as_variable: Callable[[], Reading] | None = None  # if it is read otherwise as x or y
     label: str = ""  # the variable's description, in Stata, SPSS or SAS
     marked_missing: tuple[str, ...] = ()  # the file's own codes, such as "-9 (Refused)"; now NaN
+    reread: Callable[[Options], "TableColumn"] | None = None  # if the options bear on its cells
+
+    def with_missing(self, codes: Sequence[Any] | None) -> "TableColumn":
+        """Return the column as it would have been read with these missing codes of the user's."""
+        options = self.options._replace(missing=codes)
+        if self.reread is None:
+            return replace(self, options=options)
+        return replace(self.reread(options), aliases=self.aliases, label=self.label)
 
     @cached_property
     def reading(self) -> Reading:
@@ -81,7 +91,9 @@ class TableColumn:
     @property
     def holds_dates(self) -> bool:
         """Whether it holds dates, also as numbers. It parses no text, so `as_time` may fail."""
-        return self.dated or self.numeric and not self.problem and bool(self._dates_in_numbers)
+        if self.dated:
+            return True
+        return self.numeric and not self.problem and bool(self._dates_in_numbers)
 
     @cached_property
     def _dates_in_numbers(self) -> Reading | None:
@@ -120,7 +132,8 @@ class Table:
 
     def numeric(self) -> list[TableColumn]:
         """The columns of numbers, of which there must be two or more."""
-        if len(found := [column for column in self.columns if column.numeric]) >= 2:
+        found = [column for column in self.columns if column.numeric]
+        if len(found) >= 2:
             return found
         have = f"only {found[0].name!r} is" if found else "none is"
         others = [column for column in self.columns if not column.numeric][-2:]
@@ -131,8 +144,9 @@ class Table:
 
     def find(self, name: str) -> TableColumn:
         """A column by its name in any case, its position from 1, or another row of the header."""
+        if name in self._by_name:
+            return self._by_name[name]
         for found in (
-            [each for each in self.columns if each.name == name],
             [each for each in self.columns if folded(each.name) == folded(name)],
             [each for at, each in enumerate(self.columns, 1) if str(at) == name],
             [each for each in self.columns if folded(name) in map(folded, each.aliases)],
@@ -142,6 +156,10 @@ class Table:
         if found:
             raise InputError(f"{name!r} heads several columns: {listed([c.name for c in found])}")
         raise unknown_name("column", name, [column.name for column in self.columns])
+
+    @cached_property
+    def _by_name(self) -> dict[str, TableColumn]:
+        return {column.name: column for column in self.columns}
 
     def choose(
         self, x: str | None, y: str | None, besides: Sequence[TableColumn] = ()
@@ -156,7 +174,7 @@ class Table:
         free = [each for each in self.columns if wanted and each not in (*named, *besides)]
         rest = [each for each in free if each.numeric]
         if len(rest) < wanted:  # only now do dates and categories count; row labels never do
-            rest = [c for c in free if c.numeric or not c.problem and c.notes]
+            rest = [c for c in free if c.numeric or (not c.problem and c.notes)]
         if len(rest) < wanted and besides:
             taken = listed([each.name for each in besides], 5)
             why = next((f"; {each.problem}" for each in free if each.problem), "")
@@ -164,7 +182,8 @@ class Table:
         if len(rest) < wanted:
             self.numeric()
         if len(rest) > wanted:
-            names = [each.name for each in self.columns if each in (*named, *rest)]
+            candidates = {*named, *rest}
+            names = [each.name for each in self.columns if each in candidates]
             kind = "numeric " if all(each.numeric for each in (*filter(None, named), *rest)) else ""
             why = next((f"; {each.problem}" for each in rest if each.problem), "")
             among = f"the {len(names):,} {kind}columns"
@@ -174,8 +193,11 @@ class Table:
     def notes_on(self, used: Sequence[TableColumn], *, chosen: bool) -> tuple[str, ...]:
         """How these columns were read. If they were `chosen` for the user, what was left out."""
         notes = [*self.notes, *(note for column in used for note in column.notes)]
-        if chosen and (others := [c.name for c in self.columns if c not in used and not c.blank]):
-            notes.append(f"Columns left out: {listed(others)}. To use one, name it with -x or -y.")
+        taken = set(used)
+        others = [each.name for each in self.columns if each not in taken and not each.blank]
+        if chosen and others:
+            text = f"Columns left out: {listed(others)}. To use one, name it with -x or -y."
+            notes.append(Note("left out", text, columns=others))
         return tuple(notes)
 
 
