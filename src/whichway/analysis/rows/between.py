@@ -6,6 +6,7 @@ import numpy as np
 
 from whichway.base.column import Column
 from whichway.base.errors import InputError, listed
+from whichway.base.lone_rows import without_lone_rows
 from whichway.base.pair import MIN_ROWS, Pair
 
 
@@ -39,14 +40,7 @@ def by_groups(pair: Pair) -> Pair:
         pair = pair.noted(
             f"The groups already allow for {listed(absorbed)}, which is constant in each."
         )
-    if (alone := sizes[codes] == 1).any():
-        if (~alone).sum() < MIN_ROWS:
-            raise InputError(
-                f"too few rows share a group of {name!r}: {(~alone).sum()}, "
-                f"and at least {MIN_ROWS} are needed"
-            )
-        return pair.take(~alone).noted(f"Groups with a single row were left out: {alone.sum():,}.")
-    return pair
+    return without_lone_rows(pair, MIN_ROWS)
 
 
 def _typical(column: Column, codes: np.ndarray, sizes: np.ndarray) -> Column:

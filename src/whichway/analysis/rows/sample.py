@@ -10,6 +10,7 @@ import numpy as np
 from whichway.analysis.rows.between import by_groups
 from whichway.base.column import Column
 from whichway.base.errors import InputError
+from whichway.base.lone_rows import is_alone
 from whichway.base.notes import Note
 from whichway.base.pair import MIN_ROWS, Pair, make_pair
 
@@ -75,6 +76,16 @@ class Sample:
     def without(self, reasons: Mapping[str, str]) -> Sample:
         kept = self.only(set(self.names) - set(reasons))
         return replace(kept, left_out={**self.left_out, **reasons})
+
+    def comparable(self) -> Sample:
+        """Return the rows that show a link within groups or in time: with a past, and not alone."""
+        sample = self
+        if self.past:
+            oldest = [column.values for column in self.past if column.lag == self.lags]
+            sample = sample.take(~np.isnan(oldest).all(axis=0))
+        if sample.group:
+            sample = sample.take(~is_alone(sample.group))
+        return sample
 
     def pair(self, x: str, y: str, given: Sequence[str] = ()) -> Pair:
         """Return two columns and their covariates, on the rows that are complete for them."""

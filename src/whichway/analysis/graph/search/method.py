@@ -145,12 +145,7 @@ def _edges_within(
 def _informative(sample: Sample) -> tuple[Sample, list[str]]:
     """Drop the rows that have no past or are alone in their group, and what is then constant."""
     names, notes = sample.names, []
-    if sample.past:
-        oldest = [column.values for column in sample.past if column.lag == sample.lags]
-        sample = sample.take(~np.isnan(oldest).all(axis=0))
-    if sample.group:
-        _, codes, sizes = np.unique(sample.group.values, return_inverse=True, return_counts=True)
-        sample = sample.take(sizes[codes] > 1)
+    sample = sample.comparable()
     if len(sample) < MIN_ROWS:
         needs = ["have their whole past"] * bool(sample.past)
         needs += ["share their group with another"] * bool(sample.group)
