@@ -6,7 +6,7 @@ from itertools import combinations, islice, product
 import networkx as nx
 import numpy as np
 
-from whichway.analysis.graph.structured.between_groups import varies
+from whichway.analysis.rows.between import varies
 from whichway.analysis.rows.canonical import canonical_rows
 from whichway.analysis.rows.sample import Sample
 from whichway.base.column import Array, Column

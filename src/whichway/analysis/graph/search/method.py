@@ -13,7 +13,6 @@ from whichway.analysis.graph.search.orders import Search
 from whichway.analysis.graph.structured.between_groups import (
     constant_in_groups,
     edges_between,
-    varies,
 )
 from whichway.analysis.graph.structured.delays import (
     ON_OPEN_EDGE,
@@ -25,6 +24,7 @@ from whichway.analysis.graph.structured.occasions import with_occasions_first
 from whichway.analysis.graph.structured.panel_edges import confirmed_search
 from whichway.analysis.graph.structured.row_scores import RowScores
 from whichway.analysis.graph.structured.trend_doubts import doubted_for_order, doubted_for_trends
+from whichway.analysis.rows.between import varies
 from whichway.analysis.rows.sample import Sample
 from whichway.base.errors import listed
 from whichway.base.pair import MIN_ROWS

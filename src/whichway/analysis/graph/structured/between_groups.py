@@ -9,17 +9,20 @@ from whichway.analysis.describe.usable import fault
 from whichway.analysis.graph.knowledge import Knowledge
 from whichway.analysis.graph.search.column_set import ColumnSet
 from whichway.analysis.graph.search.discover import Edge, edges_found
-from whichway.analysis.graph.search.orders import Search
+from whichway.analysis.graph.search.orders import Constraints, Search
 from whichway.analysis.graph.search.scores import Scores
 from whichway.analysis.graph.structured.row_scores import canonical_sample
+from whichway.analysis.rows.between import BETWEEN_GROUPS, group_means, varies
 from whichway.analysis.rows.canonical import canonical
 from whichway.analysis.rows.sample import Sample
 from whichway.base.column import Column
 from whichway.base.errors import listed
+from whichway.base.notes import Note
 from whichway.base.pair import MIN_ROWS
 from whichway.stats.additive.basis import basis_of
 from whichway.stats.panel import Groups, within_test
 
+TOO_FEW_GROUPS = "too few groups"  # the kind of a note
 # In the real tables with subjects, a constant column is the earlier in 224 of the 269 pairs of
 # known order that it makes with a varying one.
 CONSTANT_FIRST = 0.83
@@ -32,14 +35,6 @@ def constant_in_groups(sample: Sample) -> list[str]:
     return [each.name for each in sample.columns if sample.group and not varies(each, sample.group)]
 
 
-def varies(column: Column, group: Column | None) -> bool:
-    """Whether the column takes two values in some group, or without groups at all."""
-    seen = ~np.isnan(column.values)
-    values, labels = column.values[seen], group.values[seen] if group else np.zeros(seen.sum())
-    order = np.argsort(labels)
-    return bool(((np.diff(labels[order]) == 0) & (np.diff(values[order]) != 0)).any())
-
-
 def edges_between(
     sample: Sample,
     constant: Collection[str],
@@ -47,65 +42,78 @@ def edges_between(
     within: Sequence[Edge],
     *,
     origin: str,
-) -> tuple[list[Edge], list[str]]:
+) -> tuple[list[Edge], list[Note]]:
     """Return the edges of the `constant` columns, from a search on the groups' means.
 
     A constant column comes before a varying one unless the user says otherwise. The edges
     `within` groups are kept in the search, so that the whole graph is acyclic.
     """
-    assert sample.group
     plain = canonical_sample(replace(sample, past=()))
     assert plain.group
-    means = [_group_means(each, plain.group, each.name in constant) for each in plain.columns]
+    means = [group_means(each, plain.group) for each in plain.columns]
     means = [each for each in means if not fault(each) and np.nanstd(each.values) > _ROUNDING]
-    judged = sorted({column.name for column in means} & {*constant}) if len(means) > 1 else []
-    count, notes = len(np.unique(sample.group.values)), []
-    if rest := sorted({*constant} - {*judged}):
-        notes.append(
-            f"No edge could be judged for {listed(rest, 8)}, with one value for each "
-            f"{sample.group.name!r}. That needs {MIN_ROWS} groups with a value, and several for "
-            f"each label; there are {count:,} groups."
-        )
+    means_of = {column.name: column for column in means}
+    judged = sorted(set(means_of) & set(constant)) if len(means) > 1 else []
+    notes = _notes(plain.group, judged, sorted(set(constant) - set(judged)))
     if not judged:
         return [], notes
-    notes.append(
-        f"The edges of {listed(judged, 8)}, with one value for each {sample.group.name!r}, were "
-        f"judged on the means of the {count:,} groups."
-    )
 
-    means_by_group, means = {column.name: column for column in means}, canonical(means)
+    means = canonical(means)
     names = [column.name for column in means]
-    known = knowledge.constraints(names)
     varying = ColumnSet.of(at for at, name in enumerate(names) if name not in constant)
-    # An open edge could close a cycle only through a varying column that precedes a constant one.
-    precedes = any(
-        (known.earlier[at] | known.forced[at]) & varying
-        for at in range(len(names))
-        if at not in varying
-    )
-    same_step = [(e.cause, e.effect) for e in within if not e.lag and (e.directed or precedes)]
-    joint = replace(knowledge, require=(*knowledge.require, *same_step)).constraints(names)
-    allowed = [
-        may if at in varying else may - (varying - joint.earlier[at] - joint.forced[at])
-        for at, may in enumerate(joint.allowed)
-    ]
+    known = knowledge.constraints(names)
+    joint = _with_edges_within(knowledge, within, names, varying)
+    found, _ = edges_found(Search(Scores(means), joint), origin=origin)
     edges = []
-    for edge in edges_found(Search(Scores(means), replace(joint, allowed=allowed)), origin=origin)[
-        0
-    ]:
+    for edge in found:
         cause, effect = names.index(edge.cause), names.index(edge.effect)
         if cause in varying and effect in varying:
             continue
         causes = [each.cause for each in within if each.effect == edge.effect and each.directed]
         chosen = cause not in joint.forced[effect]
         testable = chosen and causes and not sample.past
-        if testable and _direct_p(plain, means_by_group[edge.cause], edge.effect, causes) > _DIRECT:
+        if testable and _direct_p(plain, means_of[edge.cause], edge.effect, causes) > _DIRECT:
             continue
         free = cause not in known.earlier[effect] and effect in known.allowed[cause]
         if effect in varying and free and chosen:
             edge = edge._replace(probability=CONSTANT_FIRST)
         edges.append(edge)
     return edges, notes
+
+
+def _notes(group: Column, judged: list[str], unjudged: list[str]) -> list[Note]:
+    count, notes = len(np.unique(group.values)), []
+    if unjudged:
+        text = (
+            f"No edge could be judged for {listed(unjudged, 8)}, with one value for each "
+            f"{group.name!r}. That needs {MIN_ROWS} groups with a value, and several for "
+            f"each label; there are {count:,} groups."
+        )
+        notes.append(Note(TOO_FEW_GROUPS, text, columns=unjudged))
+    if judged:
+        text = (
+            f"The edges of {listed(judged, 8)}, with one value for each {group.name!r}, were "
+            f"judged on the means of the {count:,} groups."
+        )
+        notes.append(Note(BETWEEN_GROUPS, text, columns=judged))
+    return notes
+
+
+def _with_edges_within(
+    knowledge: Knowledge, within: Sequence[Edge], names: list[str], varying: ColumnSet
+) -> Constraints:
+    """Require the edges within groups, and let only knowledge put a varying column first."""
+    known = knowledge.constraints(names)
+    constant = [at for at in range(len(names)) if at not in varying]
+    # An open edge could close a cycle only through a varying column that precedes a constant one.
+    precedes = any((known.earlier[at] | known.forced[at]) & varying for at in constant)
+    same_step = [edge for edge in within if not edge.lag]
+    kept = [(edge.cause, edge.effect) for edge in same_step if edge.directed or precedes]
+    joint = replace(knowledge, require=(*knowledge.require, *kept)).constraints(names)
+    allowed = list(joint.allowed)
+    for at in constant:
+        allowed[at] = allowed[at] - (varying - joint.earlier[at] - joint.forced[at])
+    return replace(joint, allowed=allowed)
 
 
 def _direct_p(sample: Sample, constant: Column, effect: str, causes: Sequence[str]) -> float:
@@ -127,14 +135,3 @@ def _direct_p(sample: Sample, constant: Column, effect: str, causes: Sequence[st
     levels = groups.means(target - weights @ features)[None]
     block = basis_of(constant).features[:, np.unique(labels[rows])]
     return within_test(levels, block, block[:0], Groups(np.zeros(len(groups))))
-
-
-def _group_means(column: Column, group: Column, constant: bool) -> Column:
-    """A category that varies within groups has no mean, and gives the share of its commonest."""
-    groups, seen = Groups(group.values), ~np.isnan(column.values)
-    values = np.where(seen, column.values, 0)
-    if not constant:
-        values = 1.0 * (column.values == 0) if column.kind == "nominal" else values
-        column = replace(column, kind="continuous")
-    counts = groups.sums(1.0 * seen)
-    return replace(column, values=groups.sums(values) / np.where(counts > 0, counts, np.nan))
