@@ -1,21 +1,48 @@
 """An order of rows that their values alone decide, so that the file's order cannot matter."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import NDArray
 
-from whichway.base.column import Array, standardise
+from whichway.base.column import Array, Column, standardise
 from whichway.base.pair import Pair
 
 
+def canonical_order(
+    columns: Sequence[Column], group: Column | None = None
+) -> tuple[NDArray[np.intp], Column | None]:
+    """Return the rows by the first column, its ties by the next, and equal rows by their group.
+
+    Also return the group, numbered by what each holds, so that its labels cannot matter either.
+    """
+    keys = [column.values for column in reversed(columns)]
+    order = np.lexsort(keys)
+    if group is None:
+        return order, None
+    table = np.nan_to_num(keys, nan=np.inf)[:, order]
+    is_new = (table[:, 1:] != table[:, :-1]).any(axis=0)
+    distinct_row = np.r_[0, np.cumsum(is_new)]
+    codes = np.unique(group.values, return_inverse=True)[1]
+    marks = np.random.default_rng(0).integers(2**32, size=len(order))
+    checksums = np.bincount(codes[order], marks[distinct_row])
+    numbers = np.argsort(np.argsort(checksums, kind="stable"))[codes].astype(float)
+    return np.lexsort([numbers, *keys]), Column(group.name, numbers, "nominal")
+
+
 def in_canonical_order(pair: Pair) -> Pair:
-    return pair.take(canonical_order(pair))
+    order, group = order_of_pair(pair)
+    return replace(pair, group=group).take(order)
 
 
-def canonical_order(pair: Pair) -> NDArray[np.intp]:
-    """By one column and then the other. Swapping them or changing units moves no row."""
-    first, second = pair.values if lead(*pair.values) >= 0 else pair.values[::-1]
-    others = filter(None, (pair.time if pair.group else None, pair.group, *pair.given))
-    return np.lexsort([*(column.values for column in others), second, first])
+def order_of_pair(pair: Pair) -> tuple[NDArray[np.intp], Column | None]:
+    """As `canonical_order`. Swapping the two columns or changing their units moves no row."""
+    judged = pair.columns if lead(*pair.values) >= 0 else pair.columns[::-1]
+    columns = [*judged, *reversed(pair.given)]
+    if pair.group and pair.time:
+        columns.append(pair.time)
+    return canonical_order(columns, pair.group)
 
 
 def lead(first: Array, second: Array) -> int:

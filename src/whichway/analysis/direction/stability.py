@@ -11,7 +11,7 @@ from whichway.analysis.inputs import rows_to_use
 from whichway.analysis.rows.halves import half
 from whichway.base.errors import FitError, InputError
 from whichway.base.pair import Pair
-from whichway.base.row_order import canonical_order
+from whichway.base.row_order import order_of_pair
 from whichway.run.evaluator import Evaluator
 
 
@@ -19,8 +19,8 @@ def stability(
     pair: Pair, evaluator: Evaluator, verdict: str, resamples: int, advance: Callable[[], Any]
 ) -> float:
     """The share of halves that get `verdict`. One that cannot be judged does not agree."""
-    order, agreeing = canonical_order(pair), 0
-    groups = pair.group and pair.group.take(order)
+    order, group = order_of_pair(pair)
+    groups, agreeing = group and group.take(order), 0
     for number in range(resamples):
         part = pair.take(np.sort(order[half(len(pair), evaluator.run.seed, number, groups)]))
         with suppress(InputError, FitError):

@@ -11,7 +11,7 @@ from whichway.analysis.graph.knowledge import Knowledge
 from whichway.analysis.graph.search.discover import Edge
 from whichway.analysis.graph.search.method import links_of
 from whichway.analysis.graph.structured.between_groups import constant_in_groups
-from whichway.analysis.graph.structured.row_scores import canonical_sample
+from whichway.analysis.rows.canonical import canonically_ordered
 from whichway.analysis.rows.halves import half
 from whichway.analysis.rows.sample import Sample
 from whichway.base.pair import MIN_ROWS
@@ -32,7 +32,7 @@ def support(
     A half has whole groups, and each row keeps its past. An edge between groups has no support
     where half of the groups are too few to judge it.
     """
-    search = partial(_links_in_half, canonical_sample(sample), knowledge, seed)
+    search = partial(_links_in_half, canonically_ordered(sample), knowledge, seed)
     workers = workers or worker_count()
     graphs = parallel_map(search, range(resamples), workers, unit="subsample", batch=1)
     few = sample.group and len(np.unique(sample.group.values)) < 2 * MIN_ROWS - 1

@@ -5,19 +5,45 @@ from dataclasses import replace
 
 import numpy as np
 
+from whichway.analysis.rows.sample import Sample
 from whichway.base.column import Column, standardise
+from whichway.base.row_order import canonical_order
 
 
 def canonical(columns: Sequence[Column]) -> list[Column]:
+    """Return the columns without their units, and with them and their rows in a fixed order."""
     rows = canonical_rows(columns)
-    return [column.take(rows) for column in sorted(map(_without_units, columns), key=_key)]
+    return [column.take(rows) for column in _plain(columns)]
 
 
 def canonical_rows(columns: Sequence[Column]) -> np.ndarray:
     """Return an order of the rows that their values alone decide."""
-    rows = np.lexsort([column.values for column in sorted(map(_without_units, columns), key=_key)])
-    # Shuffled, since a column that happened to be sorted would share its tie-breaking noise.
-    return rows[np.random.default_rng(0).permutation(len(rows))]
+    order, _ = canonical_order(_plain(columns)[::-1])
+    return _shuffled(order)
+
+
+def canonically_ordered(sample: Sample) -> Sample:
+    """Return the sample with its rows, and its groups' numbers, in an order that values decide."""
+    columns = _plain([*sample.columns, *sample.past])[::-1]
+    if sample.time:
+        columns.append(sample.time)
+    order, group = canonical_order(columns, sample.group)
+    return replace(sample, group=group).take(_shuffled(order))
+
+
+def canonical_sample(sample: Sample) -> Sample:
+    """As `canonical`, for rows that belong together."""
+    sample = canonically_ordered(sample)
+    return replace(sample, columns=tuple(_plain(sample.columns)), past=tuple(_plain(sample.past)))
+
+
+def _shuffled(order: np.ndarray) -> np.ndarray:
+    """A column that happened to be sorted would share its tie-breaking noise with the order."""
+    return order[np.random.default_rng(0).permutation(len(order))]
+
+
+def _plain(columns: Sequence[Column]) -> list[Column]:
+    return sorted(map(_without_units, columns), key=_key)
 
 
 def _without_units(column: Column) -> Column:

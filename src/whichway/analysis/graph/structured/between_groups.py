@@ -11,9 +11,8 @@ from whichway.analysis.graph.search.column_set import ColumnSet
 from whichway.analysis.graph.search.discover import Edge, edges_found
 from whichway.analysis.graph.search.orders import Constraints, Search
 from whichway.analysis.graph.search.scores import Scores
-from whichway.analysis.graph.structured.row_scores import canonical_sample
 from whichway.analysis.rows.between import BETWEEN_GROUPS, group_means, varies
-from whichway.analysis.rows.canonical import canonical
+from whichway.analysis.rows.canonical import canonical, canonical_sample
 from whichway.analysis.rows.sample import Sample
 from whichway.base.column import Column
 from whichway.base.errors import listed

@@ -7,7 +7,7 @@ import numpy as np
 from whichway.analysis.graph.search.column_set import ColumnSet
 from whichway.analysis.graph.search.scores import Scores
 from whichway.analysis.graph.structured.seasons import seasons
-from whichway.analysis.rows.canonical import canonical, canonical_rows
+from whichway.analysis.rows.canonical import canonical_sample
 from whichway.analysis.rows.sample import Sample
 from whichway.base.column import Array, Column
 from whichway.base.pair import MIN_ROWS
@@ -132,25 +132,3 @@ def _beyond_line(values: Array, last: Array) -> Array:
     known = ~np.isnan(values + last)
     design = np.column_stack([np.ones(len(last)), last])
     return values - design @ np.linalg.lstsq(design[known], values[known], rcond=None)[0]
-
-
-def canonical_sample(sample: Sample) -> Sample:
-    """Return one form for a sample, whatever its units and the order of its rows and groups."""
-    columns = [*sample.columns, *sample.past]
-    sample, columns = sample.take(canonical_rows(columns)), canonical(columns)
-    past = {column.name for column in sample.past}
-    sample = replace(
-        sample,
-        columns=tuple(column for column in columns if column.name not in past),
-        past=tuple(column for column in columns if column.name in past),
-    )
-    times = sample.time.values if sample.time else np.zeros(len(sample))
-    table = np.nan_to_num([*(column.values for column in columns), times], nan=np.inf)
-    kinds = np.unique(table, axis=1, return_inverse=True)[1].ravel()
-    rng, labels = np.random.default_rng(0), np.zeros(len(sample))
-    if sample.group:  # numbered by a checksum of their rows, and not by their labels
-        groups = Groups(sample.group.values)
-        checksums = groups.sums(1.0 * rng.integers(2**32, size=len(sample))[kinds])
-        labels = 1.0 * np.argsort(np.argsort(checksums, kind="stable"))[groups.codes]
-        sample = replace(sample, group=Column(sample.group.name, labels, "nominal"))
-    return sample.take(np.lexsort((labels, kinds))[rng.permutation(len(sample))])

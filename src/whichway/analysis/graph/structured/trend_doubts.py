@@ -6,8 +6,8 @@ from functools import cache
 import numpy as np
 
 from whichway.analysis.graph.search.discover import Edge
-from whichway.analysis.graph.structured.row_scores import canonical_sample
 from whichway.analysis.graph.structured.seasons import seasons
+from whichway.analysis.rows.canonical import canonical_sample
 from whichway.analysis.rows.sample import Sample
 from whichway.analysis.rows.serial import find_serial
 from whichway.base.column import Array, Column
