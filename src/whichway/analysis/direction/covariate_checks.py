@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from whichway.analysis.rows.steps import is_step
+from whichway.analysis.rows.steps import is_step_in
 from whichway.base.column import Array, Column
 from whichway.base.errors import InputError, listed
 from whichway.base.pair import MAX_LEVELS, MIN_ROWS, ROWS_PER_LEVEL, Pair
@@ -30,7 +30,7 @@ def check_covariates(pair: Pair) -> None:
     for covariate in pair.given:
         covariate.require_variation("the complete rows", role="covariate")
     for column in pair.columns:
-        if is_step(column, pair):  # the time determines it, and yet it can be a cause
+        if is_step_in(pair, column):  # the time determines it, and yet it can be a cause
             continue
         for covariate in pair.given:
             if _determines(covariate, column, pair):

@@ -10,7 +10,7 @@ from whichway.analysis.rows.confirmation import is_confirmed
 from whichway.analysis.rows.delay_gain import added_gain, past_of, step_gain
 from whichway.analysis.rows.periods import is_common, period_means, with_periods
 from whichway.analysis.rows.serial import SERIAL
-from whichway.analysis.rows.steps import is_step
+from whichway.analysis.rows.steps import is_step_in
 from whichway.base.notes import Note, of_kind
 from whichway.base.pair import MIN_ROWS, Pair
 from whichway.methods.auto.combination import OVERRULED
@@ -96,7 +96,7 @@ def _with_step(pair: Pair, same_step: Evidence) -> Evidence | None:
 
     A step's own past all but determines it, so the method's comparison has nothing to go on.
     """
-    x_steps, y_steps = (is_step(column, pair) for column in pair.columns)
+    x_steps, y_steps = (is_step_in(pair, column) for column in pair.columns)
     if not x_steps and not y_steps:
         return None
     if x_steps and y_steps:

@@ -67,7 +67,7 @@ def constraints_in_time(scores: RowScores, knowledge: Knowledge) -> Constraints:
         )
         last = scores.last_value(at)
         given = EMPTY if last is None else trend.plus(last)
-        uncaused = at in scores.steps or at == scores.clock
+        uncaused = at in scores.fixed or at == scores.clock
         allowed.append(EMPTY if uncaused else present.allowed[at] | past | scores.calendar)
         forced.append(EMPTY if uncaused else given)
     for parent, effect in _required_lags(scores, present, forced):

@@ -9,6 +9,7 @@ from whichway.analysis.graph.search.scores import Scores
 from whichway.analysis.graph.structured.seasons import seasons
 from whichway.analysis.rows.canonical import canonical_sample
 from whichway.analysis.rows.sample import Sample
+from whichway.analysis.rows.steps import changes_rarely, is_step
 from whichway.base.column import Array, Column
 from whichway.base.pair import MIN_ROWS
 from whichway.stats.additive.basis import Basis, basis_of
@@ -21,7 +22,6 @@ from whichway.stats.panel import Groups
 _PERSISTENT = 0.01
 _WANDERING = 0.2  # a column whose last value leaves less may act through its changes alone
 _MOST_WANDERING = 15  # each costs a screen of every column, for every term
-_FEW_CHANGES = 5  # a column that changes in fewer rows, such as a new law, cannot show its causes
 _ROUNDING = 1e-6  # standard deviations
 
 
@@ -29,6 +29,7 @@ class RowScores(Scores):
     """The first `nodes` columns are the sample's. Then come their past, the time and seasons."""
 
     def __init__(self, sample: Sample) -> None:
+        steps, fixed = _steps(sample)
         sample = canonical_sample(sample)
         self.nodes, self.time = len(sample.columns), sample.time
         self.groups = Groups(sample.group.values) if sample.group else None
@@ -40,17 +41,13 @@ class RowScores(Scores):
         self.place = {(each.past_of or each.name, each.lag): at for at, each in enumerate(columns)}
         self.clock = self.place[self.time.name, 0] if self.time else None
         self.recorded = {column.name: basis_of(column) for column in columns}
-        self.steps = ColumnSet.of(
-            at
-            for (name, _), at in self.place.items()
-            if (name, 1) in self.place
-            and _barely_changes(*(columns[self.place[name, lag]].values for lag in (0, 1)))
-        )
-        unexplained = {
-            last: np.nanvar(_beyond_line(columns[at].values, columns[last].values))
-            for at in range(self.nodes)
-            if (last := self.place.get((columns[at].name, 1))) is not None
-        }
+        self.steps = ColumnSet.of(at for (name, _), at in self.place.items() if name in steps)
+        self.fixed = ColumnSet.of(self.place[name, 0] for name in fixed)
+        unexplained = {}
+        for at, column in enumerate(sample.columns):
+            last = self.place.get((column.name, 1))
+            if last is not None:
+                unexplained[at] = np.nanvar(_beyond_line(column.values, columns[last].values))
         ranked = sorted(unexplained, key=unexplained.__getitem__)[:_MOST_WANDERING]
         self.wandering = [at for at in ranked if unexplained[at] < _WANDERING]
         super().__init__(columns)
@@ -95,7 +92,8 @@ class RowScores(Scores):
     def _candidates(self, target: int, parents: ColumnSet) -> list[int]:
         """A trend hides most of a lasting step from the screen, but not from the evidence."""
         screened = super()._candidates(target, parents)
-        return [*screened, *self.steps - parents.plus(target) - ColumnSet.of(screened)]
+        unscreened = self.steps - parents.plus(target) - ColumnSet.of(screened)
+        return [*screened, *unscreened]
 
     def _fit_anew(self, target: int, parents: ColumnSet, incomplete: ColumnSet) -> TermFit:
         if self.groups and len(self._rows(incomplete)) >= MIN_ROWS:  # a table knows no groups
@@ -105,7 +103,8 @@ class RowScores(Scores):
     def _prepare(self, target: int, incomplete: ColumnSet) -> Target:
         rows = self._rows(incomplete)
         column = self.columns[target].take(rows)
-        if (last := self.last_value(target)) is not None and column.kind == "continuous":
+        last = self.last_value(target)
+        if last is not None and column.kind == "continuous":
             change = _beyond_line(column.values, self.columns[last].values[rows])
             if change.var() < _PERSISTENT * column.values.var():
                 column = replace(column, values=change)
@@ -114,17 +113,26 @@ class RowScores(Scores):
         return Target(column)
 
 
-def _barely_changes(now: Array, before: Array) -> bool:
-    """Whether its last value all but fixes a column, as for a lasting step or a person's age."""
-    known = ~np.isnan(now + before)
-    now, before = now[known], before[known]
-    if len(now) <= _FEW_CHANGES or np.ptp(_beyond_line(now, before)) < _ROUNDING:
-        return True
-    levels = np.unique(before)
-    if len(levels) > _FEW_CHANGES:
-        return False
-    usual = sum(np.unique(now[before == level], return_counts=True)[1].max() for level in levels)
-    return len(now) - usual < _FEW_CHANGES
+def _steps(sample: Sample) -> tuple[set[str], set[str]]:
+    """Return the lasting steps, and the columns whose last value all but fixes them.
+
+    Those cannot show their causes: a law that changes in a few rows, or a person's age.
+    """
+    steps, fixed = set(), set()
+    for past in (each for each in sample.past if each.lag == 1):
+        name = past.past_of
+        now, before = sample[name].values, past.values
+        if is_step(now, before, grouped=sample.group is not None):
+            steps.add(name)
+        if changes_rarely(now, before) or _is_line(now, before):
+            fixed.add(name)
+    return steps | fixed, fixed
+
+
+def _is_line(now: Array, before: Array) -> bool:
+    size = np.nanmax(np.abs(now))  # squares of 1e200 leave float64
+    now, before = (now - np.nanmean(now)) / size, (before - np.nanmean(before)) / size
+    return bool(np.nanmax(np.abs(_beyond_line(now, before))) < _ROUNDING * np.nanstd(now))
 
 
 def _beyond_line(values: Array, last: Array) -> Array:
