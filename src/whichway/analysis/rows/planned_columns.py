@@ -1,10 +1,11 @@
-"""Tell a column that was laid out by plan from one that drifts. Only the second makes a series."""
+"""Columns that were laid out by a plan. They are no effects, and make no series."""
 
 import numpy as np
+from scipy.special import gammaln
 
 from whichway.base.column import Array, Column
 from whichway.base.pair import Pair
-from whichway.stats.panel import FEW_GROUPS, Groups
+from whichway.stats.panel import Groups
 
 _FEW_LEVELS = 9  # more blocks that never recur are subjects or sites, and not treatments
 _ROWS_PER_LEVEL = 3
@@ -12,13 +13,25 @@ _IN_TURN = 0.7  # of the changes of level; lost rows break the rest, and a rando
 _EVEN_RUNS = 0.6  # their lengths' deviation over their mean; chance gives 0.7 to 1
 _MANY_TIES, _STRAYS = 0.25, 0.1  # shares of the steps, and of those that are not ties
 _JITTER = 0.1  # of a step: months and years differ in length by less
-_FILLED = 0.7  # of the cells of groups by values; subjects drop out, and miss visits
+_BY_CHANCE = 0.001  # ten groups that each have two values once are a plan
 
 
 def is_schedule(column: Column, group: Column) -> bool:
-    groups, values = (len(np.unique(each.values)) for each in (group, column))
-    cells = len(np.unique(group.values + 1j * column.values))
-    return groups >= FEW_GROUPS and cells == len(group.values) >= _FILLED * groups * values
+    """Return whether the groups go through the same few values, each once at most.
+
+    A day or a dose that every subject goes through was set, and is no effect.
+    """
+    seen = ~np.isnan(column.values)
+    values, labels = column.values[seen], group.values[seen]
+    levels = len(np.unique(values))
+    if levels * _ROWS_PER_LEVEL > len(values):
+        return False
+    if len(np.unique(labels + 1j * values)) < len(values):
+        return False
+    # Were the values drawn by chance, each row would have to miss those of its group's others.
+    sizes = np.unique(labels, return_counts=True)[1]
+    log_chances = gammaln(levels + 1) - gammaln(levels + 1 - sizes) - sizes * np.log(levels)
+    return bool(log_chances.sum() < np.log(_BY_CHANCE))
 
 
 def is_design(values: Array) -> bool:
