@@ -1,27 +1,31 @@
 """Join the evidence of a delay with that within one step, and say which decided."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 from scipy.special import expit, logit
 
-from whichway.analysis.rows.confirmation import is_confirmed
+from whichway.analysis.rows.confirmation import Panel, echo_levels
 from whichway.analysis.rows.delay_gain import added_gain, past_of, step_gain
 from whichway.analysis.rows.periods import is_common, period_means, with_periods
 from whichway.analysis.rows.serial import SERIAL
 from whichway.analysis.rows.steps import is_step_in
+from whichway.base.column import Column
 from whichway.base.notes import Note, of_kind
 from whichway.base.pair import MIN_ROWS, Pair
 from whichway.methods.auto.combination import OVERRULED
 from whichway.methods.contract import NO_DIRECTION, Evidence, Verdict
 from whichway.methods.instant.verdict import UNDECIDED_BELOW
+from whichway.stats.additive.regression import bases_of
 
 # Kinds of notes.
 DELAY = "delay"  # which evidence decided
 SAME_STEP = "same step"  # why there is no direction within one step
 
 _UNDECIDED: Verdict = "undecided"
+_FALSE_ALARM_RATE = 0.01
 _DRIVES_ABOVE = 3.0  # nats
 _LEAST_SCORE = math.log(UNDECIDED_BELOW / (1 - UNDECIDED_BELOW))
 _ECHO = Note(
@@ -109,7 +113,7 @@ def _with_step(pair: Pair, same_step: Evidence) -> Evidence | None:
         return None  # it is rather an outcome, which each subject reaches once
     if judged.group and gain > _DRIVES_ABOVE:
         causes = [step, *past_of(step, judged)]
-        if not is_confirmed(causes, other, judged, strongest=True):
+        if not _is_confirmed(causes, other, judged):
             gain = 0.0
     told = f"{step.name!r} is a lasting step, which adds {gain:,.1f} nats to {other.name!r}"
     if gain <= _DRIVES_ABOVE:
@@ -142,18 +146,42 @@ def _gains(pair: Pair) -> tuple[list[float], bool]:
     if len(pair) < MIN_ROWS:
         return [0.0, 0.0], False
     x, y = pair.columns
-    links = [(past_of(x, pair), y), (past_of(y, pair), x)]
-    gains = [added_gain(*link, pair) for link in links]
+    delays = [(past_of(x, pair), y), (past_of(y, pair), x)]
+    gains = [added_gain(causes, effect, pair) for causes, effect in delays]
     if not pair.group or max(gains) <= 0:
         return gains, False
-    at_once = [([x], y), ([y], x)]
-    strongest = max(*gains, *(added_gain(*link, pair) for link in at_once))
-    for at, (link, gain) in enumerate(zip(links, gains, strict=True)):
-        if gain > 0 and not is_confirmed(*link, pair, strongest=gain == strongest):
+    links = [(causes[0], effect) for causes, effect in delays]
+    at_once = {(x, y): added_gain([x], y, pair), (y, x): added_gain([y], x, pair)}
+    echoes = echo_levels(dict(zip(links, gains, strict=True)) | at_once)
+    for at, (causes, effect) in enumerate(delays):
+        if gains[at] > 0 and not _is_confirmed(causes, effect, pair, echoes.get(links[at])):
             gains[at] = 0.0
-    delay_leads = max(gains) == strongest > _DRIVES_ABOVE
-    is_echo = delay_leads and not any(is_confirmed(*k, pair, strongest=False) for k in at_once)
-    return gains, is_echo
+    if max(gains) <= max(_DRIVES_ABOVE, *at_once.values()):
+        return gains, False
+    holds = any(_is_confirmed([a], b, pair, echoes.get((a, b))) for a, b in at_once)
+    return gains, not holds
+
+
+def _is_confirmed(
+    causes: Sequence[Column], effect: Column, pair: Pair, echo_level: float | None = None
+) -> bool:
+    """Return whether any of the `causes` adds to the effect, beyond the other covariates."""
+    assert pair.group
+    varying = [each for each in (*pair.columns, *pair.given) if np.ptp(each.values)]
+    bases = dict(zip(varying, bases_of(varying), strict=True))
+    exogenous = [each for each in pair.given if not each.past_of]
+    panel = Panel(
+        group=pair.group.values, time=pair.time, exogenous=exogenous, recorded=bases, within=bases
+    )
+    others = [each for each in pair.given if each in bases and each not in causes]
+    # Each lag is tested alone, since the tests look first at a block's leading features.
+    level = _FALSE_ALARM_RATE / len(causes)
+    echo_level = echo_level and echo_level / len(causes)
+    return any(
+        panel.confirms((cause, effect), others, level, echo_level)
+        for cause in causes
+        if cause in bases
+    )
 
 
 def _scored(evidence: Evidence, score: float, verdict: Verdict, *notes: str) -> Evidence:
