@@ -20,7 +20,7 @@ from whichway.replication.datasets.tables.simulate_panels import (
     simulate_panel,
     simulate_series,
 )
-from whichway.replication.study.granger_graph import granger_edges
+from whichway.replication.study.granger import granger_edges
 
 
 def edges_of(frame: pd.DataFrame, lags: int = 0, timed: bool = True) -> list[Any]:

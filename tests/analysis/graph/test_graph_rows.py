@@ -16,7 +16,7 @@ from whichway.analysis.rows.lags import in_time
 from whichway.analysis.rows.sample import Sample
 from whichway.base.column import Column, Reading
 from whichway.replication.datasets.tables.simulate_panels import simulate_panel, simulate_series
-from whichway.replication.study.granger_graph import granger_edges
+from whichway.replication.study.granger import granger_edges
 
 
 @pytest.fixture

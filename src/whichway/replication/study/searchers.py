@@ -49,7 +49,7 @@ def _load_peer(name: str) -> Search:
 
 
 def _load_granger() -> Search:
-    from whichway.replication.study.granger_graph import granger_edges
+    from whichway.replication.study.granger import granger_edges
 
     return lambda question, seed: [edge._asdict() for edge in granger_edges(question.sample)]
 
