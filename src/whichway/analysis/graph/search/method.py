@@ -23,12 +23,11 @@ from whichway.analysis.graph.structured.delays import (
 from whichway.analysis.graph.structured.occasions import with_occasions_first
 from whichway.analysis.graph.structured.panel_edges import confirmed_search
 from whichway.analysis.graph.structured.row_scores import RowScores
-from whichway.analysis.graph.structured.trend_doubts import doubted_for_order, doubted_for_trends
+from whichway.analysis.graph.structured.trend_doubts import doubted_for_serial_rows
 from whichway.analysis.rows.between import varies
 from whichway.analysis.rows.sample import Sample
 from whichway.base.errors import listed
 from whichway.base.pair import MIN_ROWS
-from whichway.stats.panel import FEW_GROUPS
 
 VERSION = 6  # raise it when a graph's results change: stored searches are then done again
 
@@ -94,11 +93,7 @@ def _unjudged(knowledge: Knowledge, found: list[Edge]) -> list[Edge]:
 def _doubted(edges: list[Edge], sample: Sample, knowledge: Knowledge) -> Found:
     constant = {*constant_in_groups(sample)}
     within = [e for e in edges if not constant & {e.cause, e.effect} and e.doubt != UNJUDGED]
-    # Among many groups, the edges were confirmed by a test that allows for serial rows.
-    many = sample.group and len(np.unique(sample.group.values)) >= FEW_GROUPS
-    if not within or many and not sample.time:
-        return edges, []
-    doubted, notes = (doubted_for_trends if sample.time else doubted_for_order)(within, sample)
+    doubted, notes = doubted_for_serial_rows(within, sample)
     changed = {(edge.cause, edge.effect): edge for edge in doubted}
     for link in {*knowledge.arrows} & {*changed}:  # the user's own arrows stand
         changed[link] = changed[link]._replace(directed=True, probability=1.0)
