@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import whichway
 from whichway.analysis.describe.choices import Choices
 from whichway.analysis.direction.pair_sample import pair_sample
 from whichway.analysis.direction.sequences import table_of
@@ -55,9 +56,51 @@ def test_two_lags_need_two_unbroken_steps():
     assert (rows - past == 2).all()
 
 
-def test_a_weekend_is_a_gap():
-    rows, _ = rows_and_their_past(lagged(pd.bdate_range("2024-01-01", periods=60))[1])
-    assert set(range(60)) - set(rows) == set(range(0, 60, 5))
+def without_a_past(times, lags=1):
+    rows, _ = rows_and_their_past(lagged(times, lags)[1])
+    return set(range(len(times))) - set(rows)
+
+
+HOURS = pd.date_range("2024-01-01", periods=24 * 35, freq="h")
+
+
+@pytest.mark.parametrize(
+    "times",
+    [
+        pd.bdate_range("2024-01-03", periods=60),
+        pd.bdate_range("2024-01-01", periods=60, freq="C", weekmask="Sun Mon Tue Wed Thu"),
+        pd.bdate_range("2024-01-01", periods=60, freq="C", weekmask="Mon Tue Wed Thu Fri Sat"),
+        pd.bdate_range("2024-01-01", periods=60, freq="C", weekmask="Mon Tue Thu Fri"),
+        HOURS[HOURS.dayofweek < 5],
+        pd.Index([3.5 * day for day in range(84) if day % 7 < 5], name="time"),
+    ],
+)
+def test_a_break_of_the_calendar_is_no_gap(times):
+    assert without_a_past(times, lags=5) == set(range(5))
+
+
+def test_business_days_still_have_gaps_and_may_have_a_stray_saturday():
+    days = pd.bdate_range("2024-01-01", periods=100)
+    assert without_a_past(days.delete([12, 40])) == {0, 12, 39}  # a Wednesday and a Monday
+    assert without_a_past(days.insert(5, pd.Timestamp("2024-01-06"))) == {0}
+
+
+def test_rows_that_are_lost_by_chance_and_long_winters_are_gaps():
+    for seed in range(20):
+        days = np.flatnonzero(np.random.default_rng(seed).random(200) < 0.8)
+        after_gaps = {0, *(1 + np.flatnonzero(np.diff(days) > 1))}
+        assert without_a_past(pd.Index(days, name="day")) == after_gaps
+    months = pd.date_range("1990-01-01", periods=144, freq="MS")
+    assert without_a_past(months[months.month.isin(range(5, 10))]) == set(range(0, 60, 5))
+
+
+def test_a_graph_of_business_days_has_its_lag_and_counts_the_rows_that_it_used():
+    x, noise = np.random.default_rng(0).normal(size=(2, 300))
+    days = pd.bdate_range("2020-01-01", periods=300)
+    frame = pd.DataFrame({"day": days, "x": x, "y": np.roll(x, 1) + noise})
+    found = whichway.graph(frame, time="day", lags=5)
+    assert found.edges[["cause", "effect", "lag"]].to_numpy().tolist() == [["x", "y", 1]]
+    assert found.to_dict()["rows"] == 295
 
 
 def test_dated_rows_may_come_in_any_order():

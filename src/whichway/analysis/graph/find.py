@@ -19,6 +19,7 @@ from whichway.analysis.graph.search.method import find_graph
 from whichway.analysis.graph.show.text import closing_notes
 from whichway.analysis.graph.sizes import sizes_of
 from whichway.analysis.graph.stated import Stated, state
+from whichway.analysis.graph.structured.between_groups import rows_used
 from whichway.analysis.graph.support import support
 from whichway.analysis.inputs import checked_run
 from whichway.analysis.options import read_frame
@@ -112,7 +113,7 @@ def graph_of(
         edges=edges.astype({"directed": bool, "score": float, "probability": float, "lag": int}),
         notes=[*important_first([*sample.notes, *on_knowledge, *on_search]), *closing],
         _columns=(*names,),
-        _rows=rows,
+        _rows=rows_used(sample),
         _seed=seed,
         _resamples=resamples,
         _version=version("whichway"),

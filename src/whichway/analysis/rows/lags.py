@@ -6,13 +6,16 @@ from dataclasses import replace
 import numpy as np
 
 from whichway.analysis.rows.sample import Sample
+from whichway.analysis.rows.time_steps import steps_between
 from whichway.base.column import Array, Column, Reading
 from whichway.base.errors import InputError
+from whichway.base.notes import Note
 from whichway.base.pair import MIN_ROWS, Pair
 
 MAX_LAGS = 8
-GAP = 1.5  # in steps; a longer distance between two times parts their rows
-_ALIKE = 1.15  # distances within this factor are one step: a month has 28 to 31 days
+# Kinds of notes.
+GAPS = "gaps in time"
+BREAKS = "breaks in time"
 
 
 def in_time(sample: Sample, lags: int, time: Reading | None = None) -> Sample:
@@ -23,16 +26,15 @@ def in_time(sample: Sample, lags: int, time: Reading | None = None) -> Sample:
     if time is None:
         time = Reading(Column("row number", _rows_above(_groups(sample))))
         above = "the last row above it in its group" if sample.group else "the row above"
-        sample = sample.noted(
-            f"No time was named, so each row was taken as one step after {above}."
-        )
+        text = f"No time was named, so each row was taken as one step after {above}."
+        sample = sample.noted(Note("order of the file", text))
     else:
         time = time._replace(column=time.column.take(sample.places))
     order = _in_time_order(sample, time)
-    if undated := len(sample) - len(order):
-        sample = sample.noted(
-            f"Rows with no value of {time.column.name!r} were dropped: {undated:,}."
-        )
+    undated, name = len(sample) - len(order), time.column.name
+    if undated:
+        text = f"Rows with no value of {name!r} were dropped: {undated:,}."
+        sample = sample.noted(Note("incomplete rows", text, columns=[name]))
     sample = replace(sample, time=time.column).take(order)
     return with_past(sample, lags)
 
@@ -42,11 +44,19 @@ def with_past(sample: Sample, lags: int) -> Sample:
     if not lags:
         return sample
     assert sample.time
-    distances, same_group = np.diff(sample.time.values), np.diff(_groups(sample)) == 0
-    gaps = same_group & (distances > GAP * usual_step(distances[same_group]))
-    run = np.concatenate([[0], np.cumsum(gaps | ~same_group)])
+    steps = steps_between(sample.time.values, _groups(sample))
+    run = np.r_[0, np.cumsum(~steps.follows)]
     past = tuple(_past(each, lag, run) for each in sample.columns for lag in range(1, lags + 1))
-    return replace(sample, past=past).noted(*[f"Gaps in time: {gaps.sum():,}."] * bool(gaps.any()))
+    sample, time = replace(sample, past=past), sample.time.name
+    if steps.breaks:
+        text = (
+            f"A break in {time!r} recurs every {steps.cycle:,} steps, as a weekend does. It is no "
+            "gap: the first row after it is one step after the last row before it."
+        )
+        sample = sample.noted(Note(BREAKS, text, columns=[time]))
+    if steps.gaps:
+        sample = sample.noted(Note(GAPS, f"Gaps in time: {steps.gaps:,}.", columns=[time]))
+    return sample
 
 
 def lagged_pair(
@@ -55,14 +65,6 @@ def lagged_pair(
     """Return the pair of one series, whose columns are given their past."""
     sample = in_time(Sample.of([x, y, *given]), lags, time)
     return sample.pair(x.name, y.name, [column.name for column in given])
-
-
-def usual_step(distances: Array) -> float:
-    """Return the commonest distance between times; of equally common ones, the shortest."""
-    ordered = np.sort(distances)
-    ends = np.searchsorted(ordered, ordered * _ALIKE, "right")
-    first = int(np.argmax(ends - np.arange(len(ordered))))
-    return float(np.median(ordered[first : ends[first]]))
 
 
 def _groups(sample: Sample) -> Array:
@@ -84,12 +86,13 @@ def _in_time_order(sample: Sample, time: Reading) -> np.ndarray:
     same_group = np.diff(groups[order]) == 0
     if not same_group.any():
         raise InputError(f"no group has two rows with a value of {name!r}")
-    if (again := np.flatnonzero(same_group & (np.diff(times[order]) == 0))).size:
+    again = np.flatnonzero(same_group & (np.diff(times[order]) == 0))
+    if again.size:
         at = again[np.argmin(order[again + 1])]
         first, second = sample.places[order[at : at + 2]] + 1
         within, advice = "", "a series has one row for each time, and several need --group"
-        if group := sample.group:
-            within = f" within {group.name!r} {Reading(group).shown(order[at])!r}"
+        if sample.group:
+            within = f" within {sample.group.name!r} {Reading(sample.group).shown(order[at])!r}"
             advice = "a group has one row for each time"
         raise InputError(
             f"the time {time.shown(order[at])} is repeated in {name!r}{within}, in rows "

@@ -34,6 +34,11 @@ def constant_in_groups(sample: Sample) -> list[str]:
     return [each.name for each in sample.columns if sample.group and not varies(each, sample.group)]
 
 
+def rows_used(sample: Sample) -> int:
+    """Return how many rows a graph is found from. A group's mean uses all of its rows."""
+    return len(sample if constant_in_groups(sample) else sample.comparable())
+
+
 def edges_between(
     sample: Sample,
     constant: Collection[str],

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.ndimage import maximum_filter1d, median_filter
 
-from whichway.analysis.rows.lags import usual_step
 from whichway.analysis.rows.sample import Sample
+from whichway.analysis.rows.time_steps import step_numbers, usual_step
 from whichway.base.column import Array, Column
 from whichway.stats.panel import Groups
 
@@ -23,8 +23,8 @@ def seasons(sample: Sample) -> list[Column]:
     moments = Groups(sample.time.values)
     if len(moments) < 2 * _NEIGHBOURS:
         return []
-    distances = np.diff(np.unique(sample.time.values))
-    steps = np.r_[0, np.cumsum(np.round(distances / usual_step(distances)))]
+    times = np.unique(sample.time.values)
+    steps = step_numbers(times, usual_step(np.diff(times)))
     numbers = [each for each in sample.columns if each.kind != "nominal"]
     if steps[-1] > _SPARSEST * len(moments) or len(numbers) < 2:
         return []
