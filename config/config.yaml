@@ -84,6 +84,7 @@ datasets:
     rows: 1500
     download:
       url: https://raw.githubusercontent.com/Anish144/causal_discovery_bayesian_model_selection/79072d333d3685cec7cc3f8189ade8fdc5e86626/gplvm_causal_discovery/data/gauss_pairs/files/
+      second_url: https://raw.githubusercontent.com/tiagobrogueira/Thesis-Causal-Discovery-In-Exchangeable-Data/85eeeb8388d0d27873a984a5aecd33fb8d85816b/other%20implementations/synthetic_datasets/
       digests: config/digests/ce-gauss.txt
   ce-multi-first5:
     label: CE-Multi (first 5)
@@ -143,11 +144,23 @@ datasets:
   like-gauss: {label: Like Gauss, generator: gauss, pairs: 100, rows: 1500}
   stress: {label: Stress suite, generator: stress, pairs: 64, rows: 400}
 
+# The GPLVM's bounds as Dhir et al. (2024) stored them, and the labels of the four CE sets.
+authors_fits:
+  results:
+    folder: dhir-2024-results
+    url: https://raw.githubusercontent.com/Anish144/causal_discovery_bayesian_model_selection/79072d333d3685cec7cc3f8189ade8fdc5e86626/gplvm_causal_discovery/results/
+    digests: config/digests/dhir-2024-results.txt
+  labels:
+    folder: ce-labels
+    url: https://raw.githubusercontent.com/Anish144/causal_discovery_bayesian_model_selection/79072d333d3685cec7cc3f8189ade8fdc5e86626/gplvm_causal_discovery/data/
+    digests: config/digests/ce-labels.txt
+
 # `seconds` and `memory_mb` size the jobs and change no result. docs/cluster.md has their source.
 methods:
   auto: {seconds: 2}
   instant: {seconds: 0.02}
   gplvm: {seconds: 2}
+  gplvm-spread: {seconds: 4}
   gplvm-gpflow: {seconds: 18000000, time_limit: 23000000, memory_mb: 6000}
   gplvm-svi: {seconds: 1800000, time_limit: 2600000, memory_mb: 2500}
   gp: {seconds: 0.5}
@@ -208,21 +221,24 @@ studies:
       - datasets: [bci-generated]
         methods: [gplvm, fnm, mcm1, mcm2]
         pairs: 3
-    tables: &paper-tables [table1, accuracy, tuebingen, table2, table3, error-probability, mcm]
-    figures: &paper-figures [roc, decision-rate, bounds, figure3, figure5, figure6, mcm-figure1]
+    tables: [table1, accuracy, tuebingen, table2, table3, error-probability, mcm]
+    figures: [roc, decision-rate, bounds, figure3, figure5, figure6, mcm-figure1]
 
   paper:
+    authors_fits: true
     runs:
       - datasets: [ce-cha, ce-multi, ce-net, ce-gauss, ce-tueb]
         methods: [gplvm, lingam, anm, pnl, igci, reci, sloppy, cgnn, gpi, cdci, cds]
+      - datasets: [ce-tueb]
+        methods: [gplvm-spread, distinct]
       - datasets: [an]
         methods: [gplvm, gp]
       - datasets: [prior-samples, gplvm-prior]
         methods: [gplvm]
       - datasets: [bci-default]
         methods: [gplvm, fnm, mcm1, mcm2]
-    tables: *paper-tables
-    figures: *paper-figures
+    tables: [table1, accuracy, tuebingen, table2, table3, agreement, error-probability, mcm]
+    figures: [roc, decision-rate, bounds, agreement, figure3, figure5, figure6, mcm-figure1]
 
   extended:
     parts:
@@ -303,6 +319,7 @@ studies:
     figures: [reliability]
 
   protocol:
+    authors_fits: true
     job_minutes: 240
     runs:
       - datasets: [ce-cha, ce-multi, ce-net, ce-gauss]
@@ -332,8 +349,8 @@ studies:
       mcm2:
         <<: *nifty
         settings: {route: nifty, rounds: 8, samples: 16}
-    tables: [table1, accuracy, table3, mcm]
-    figures: [roc, bounds]
+    tables: [table1, accuracy, table3, agreement, mcm]
+    figures: [roc, bounds, agreement]
 
   papers-inference:
     job_minutes: 10

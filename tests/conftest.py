@@ -7,6 +7,8 @@ import pytest
 
 from whichway.base.cache import cache_path
 from whichway.methods.runtime.process_state import state_kept
+from whichway.replication.datasets.authors_bounds import read_authors_bounds
+from whichway.replication.datasets.fetch import Source, fetch, read_digests
 from whichway.replication.study import cards
 
 os.environ["WHICHWAY_OFFLINE"] = "1"
@@ -45,11 +47,15 @@ def mirror():
 
 
 @pytest.fixture(scope="session")
-def authors_bounds(mirror):
-    """A CSV of the bounds that Dhir et al. stored. No download supplies it: see docs/gplvm.md."""
-    if not (path := mirror / "published" / "dhir-2024-elbos.csv").exists():
-        pytest.skip("needs the authors' stored bounds")
-    return path
+def authors_bounds(mirror, tmp_path_factory):
+    """The bounds that Dhir et al. stored, fetched and read as the workflow does."""
+    raw, lists = tmp_path_factory.mktemp("raw"), Path(__file__).parents[1] / "config/digests"
+    names = "dhir-2024-results", "ce-labels"
+    sources = [Source(name, "", read_digests(lists / f"{name}.txt")) for name in names]
+    for source in sources:
+        if fetch(source, raw / source.folder, mirror=mirror, download=False):
+            pytest.skip(f"needs {source.folder} in the mirror")
+    return read_authors_bounds(*sources, raw)
 
 
 @pytest.fixture

@@ -232,3 +232,23 @@ def test_the_five_real_ce_multi_pairs_and_the_tuebingen_weights(project, mirror)
     scores = project.scores("real").set_index(["dataset", "pair"])
     assert list(scores["rows"]["ce-multi-first5"]) == [1500] * 5
     assert scores["weight"]["ce-tueb"][["1", "104"]].tolist() == [0.166, 0.2]
+
+
+def test_the_authors_fits_are_not_run_until_a_sound_copy_can_be_had(project, mirror):
+    project.add_study("small", datasets=["ce-cha", "tiny"], tables=["table1"], authors_fits=True)
+    table = project.folder / "results/small/tables/table1.md"
+    for folder in ("dhir-2024-results", "ce-labels"):
+        shutil.copytree(mirror / folder, project.folder / "mirror" / folder)
+    altered = next(project.folder.glob("mirror/dhir-2024-results/*cha_pairs*"))
+    altered.unlink()
+    altered.write_bytes((mirror / "dhir-2024-results" / altered.name).read_bytes() + b".")
+
+    ending = project.run("small", "--config", "mirror=mirror").partition("is finished")[2]
+    assert "The authors' stored fits were not read" in ending
+    assert "does not match its digest" in table.read_text()
+    assert re.search(r"the authors' fits\) +\| +not run", table.read_text())
+
+    project.run("small", "reference-small", "--config", f"mirror={mirror}")
+    assert re.search(r"the authors' fits\) +\| +81.9 \[", table.read_text())
+    assert set(project.scores("small")["dataset"]) == {"tiny"}
+    assert not list(project.folder.glob("results/reference/**/*bounds.csv"))

@@ -15,7 +15,7 @@ from whichway.replication.study import datasets
 from whichway.replication.study.code_used import code_digest, imported_by
 from whichway.replication.study.conda import stamped
 from whichway.replication.study.devices import Devices
-from whichway.replication.study.plan import FETCHED, Plan, check_names
+from whichway.replication.study.plan import AUTHORS_BOUNDS, FETCHED, RAW, Plan, check_names
 from whichway.replication.study.shard import ALL_STAGES
 from whichway.replication.study.task import ARCHIVE, JOB
 
@@ -132,7 +132,7 @@ def show_results():
 
 def sources_of(study, parts=("download", "weights")):
     found = (plan.source(name, part) for name in plan.studies[study].datasets for part in parts)
-    return [source for source in found if source]
+    return [*filter(None, found), *plan.authors_sources_of(study)]
 
 
 @cache  # it reads every file
@@ -170,6 +170,14 @@ def strictly_fetched(wildcards):
     reasons = {folder: fetch_failure(folder) for folder in plan.sources}
     refuse_if_strict(plan.sources.values(), reasons)
     return []
+
+
+def authors_bounds(wildcards):
+    """An input of a study's tables and figures, if it asks for them and they can be had."""
+    study = wildcards.study
+    if not plan.authors_sources_of(study) or plan.why_no_authors_fits(study, absences(study)):
+        return {}
+    return {"authors_bounds": AUTHORS_BOUNDS}
 
 
 def original_files(wildcards):

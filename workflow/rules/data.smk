@@ -32,3 +32,22 @@ rule normalise:
         content=lambda wildcards: plan.content(wildcards.dataset),
     script:
         "../scripts/normalise.py"
+
+
+rule read_authors_bounds:
+    """The GPLVM's bounds as Dhir et al. stored them. They are no fit of ours, so stay apart."""
+    input:
+        [FETCHED.format(source=source.folder) for source in plan.authors_sources],
+    output:
+        bounds=AUTHORS_BOUNDS,
+    log:
+        "results/logs/authors-bounds.log",
+    localrule: True
+    conda:
+        CORE
+    params:
+        sources=[asdict(source) for source in plan.authors_sources],
+        folder=RAW.format(source=""),
+        code=lambda wildcards: code_of("authors_bounds.py"),
+    script:
+        "../scripts/authors_bounds.py"

@@ -1,5 +1,6 @@
 rule figure:
     input:
+        unpack(authors_bounds),
         scores="results/{study}/scores.csv",
         labels="results/{study}/study.json",
     output:

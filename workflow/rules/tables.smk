@@ -18,6 +18,7 @@ rule ablate:
 rule table:
     """Table 1, and every other table. replication/report/catalogue.py names each one's code."""
     input:
+        unpack(authors_bounds),
         scores="results/{study}/scores.csv",
         labels="results/{study}/study.json",
     output:

@@ -62,6 +62,12 @@ properties:
         rows: *count
         seed: {type: integer, minimum: 0}
 
+  authors_fits:
+    type: object
+    additionalProperties: false
+    required: [results, labels]
+    properties: {results: *source, labels: *source}
+
   methods: &methods
     type: object
     default: {}
@@ -102,6 +108,7 @@ properties:
         methods: *methods
         max_rows: {type: [integer, "null"], minimum: 20, default: null}
         download: {type: boolean, default: true}
+        authors_fits: {type: boolean}
         job_minutes: *positive
         compare_with: *name
         parts: {type: array, uniqueItems: true, items: *name, default: []}

@@ -9,6 +9,7 @@ _METHODS = {
     "auto": "auto.method:AUTO",
     "instant": "instant.method:INSTANT",
     "gplvm": "gplvm.method:GPLVM",
+    "gplvm-spread": "gplvm.ties_spread:TIES_SPREAD",
     "gplvm-gpflow": "gplvm.protocols.method:CLOSED_FORM",
     "gplvm-svi": "gplvm.protocols.method:STOCHASTIC",
     "gp": "gp:GP",

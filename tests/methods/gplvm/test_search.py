@@ -2,7 +2,6 @@ import threading
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 import pytest
 from scipy.stats import multivariate_normal, norm
 
@@ -215,7 +214,7 @@ def test_an_outlier_takes_one_knot_and_leaves_the_rest_to_the_data():
 
 
 def test_reaches_the_authors_bounds_on_their_pairs(mirror, authors_bounds):
-    stored = pd.read_csv(authors_bounds).query("dataset == 'ce-multi'")
+    stored = authors_bounds.query("dataset == 'ce-multi'")
     names, signs = ["x", "y|x", "y", "x|y"], [1, 1, -1, -1]
     theirs = stored[names].to_numpy()[:5]
     found = [fitted(p.x, p.y).evidence for p in read_benchmark(mirror / "ce-multi-first5", "ce")]

@@ -158,4 +158,4 @@ def test_the_shipped_digests_are_those_of_the_public_files(mirror):
     assert at_hand
     for each in at_hand:
         for name, digest in read_digests(each).items():
-            assert matches(mirror / each.stem / name, digest), (each.stem, name)
+            assert matches(mirror / each.stem / Path(name).name, digest), (each.stem, name)

@@ -1,7 +1,8 @@
 """Download files in turn over one connection, and wait when the host asks for that."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,8 @@ from urllib3.exceptions import MaxRetryError
 from whichway.base.atomic import atomic_path
 
 log = logging.getLogger(__name__)
+
+Check = Callable[[str, Path], bool]  # whether a path holds the file of that name
 
 _TRIES = 3  # of a file that arrives cut short or altered
 _TIMEOUT_SECONDS = 20  # of silence, not of the whole download
@@ -42,9 +45,9 @@ class _Retry(Retry):
 
 
 def download(
-    url: str, names: Sequence[str], into: Path, is_right: Callable[[str, Path], bool], *, few: bool
+    url: str, paths: Mapping[str, Path], is_right: Check, *, label: str, few: bool
 ) -> None:
-    """Stops at the first file that cannot be had. With `few`, each has its own progress bar."""
+    """Save each name under its path, up to the first failure. With `few`, each has its own bar."""
     retry = _Retry(
         _RETRIES_IF_LIMITED,
         connect=2,
@@ -56,9 +59,9 @@ def download(
     with requests.Session() as session:
         for scheme in ("http://", "https://"):
             session.mount(scheme, HTTPAdapter(max_retries=retry))
-        for name in tqdm(names, desc=into.name, unit="file", disable=few):
+        for name, path in tqdm(paths.items(), desc=label, unit="file", disable=few):
             try:
-                _save(session, f"{url.rstrip('/')}/{name}", into / name, is_right, few)
+                _save(session, f"{url.rstrip('/')}/{name}", path, partial(is_right, name), few)
             except requests.RequestException as error:
                 raise DownloadError(f"the download of {name} failed {_why(error)}") from None
 
@@ -67,7 +70,7 @@ def _save(
     session: requests.Session,
     url: str,
     path: Path,
-    is_right: Callable[[str, Path], bool],
+    is_right: Callable[[Path], bool],
     bar: bool,
 ) -> None:
     """The session's retries end with the headers, so those of the content are ours."""
@@ -77,7 +80,7 @@ def _save(
             try:
                 with atomic_path(path) as scratch:
                     _write(response, scratch, path.name if bar else None)
-                    if not is_right(path.name, scratch):
+                    if not is_right(scratch):
                         raise DownloadError(f"the download of {path.name} did not match its digest")
                 return
             except (DownloadError, requests.RequestException):

@@ -15,7 +15,7 @@ _FEW_FILES = 2  # up to this many, each is named in messages and has a progress 
 @dataclass(frozen=True)
 class Source:
     folder: str  # its name in a mirror
-    url: str  # each file's name is added to it
+    url: str  # each file's name, which may start with folders, is added to it
     digests: Mapping[str, str]  # file name -> SHA-256, or "git:" and a git blob id
     second_url: str = ""  # has the same files, in case the first fails
 
@@ -28,16 +28,24 @@ def read_digests(path: Path) -> dict[str, str]:
     for number, line in enumerate(path.read_text(encoding="utf-8").strip().splitlines(), 1):
         digest, _, name = line.partition(" ")
         name = name.strip().removeprefix("*")
-        if not name or Path(name).name != name:
-            raise InputError(f"{path}, line {number}: expected a digest and a plain file name")
+        if {"", ".", ".."} & set(name.split("/")):
+            raise InputError(f"{path}, line {number}: expected a digest and a file's name")
         digests[name] = digest
+    if len({saved_name(name) for name in digests}) < len(digests):
+        raise InputError(f"{path} lists two files that would be saved under one name")
     return digests
 
 
+def saved_name(name: str) -> str:
+    """A source's files are kept in one folder, and some file systems refuse a colon."""
+    return Path(name).name.replace(":", "_")
+
+
 def matches(path: Path, digest: str) -> bool:
-    if not path.is_file():
-        return False
-    content = path.read_bytes()
+    return path.is_file() and has_digest(path.read_bytes(), digest)
+
+
+def has_digest(content: bytes, digest: str) -> bool:
     if digest.startswith("git:"):
         return digest[4:] == hashlib.sha1(b"blob %d\0" % len(content) + content).hexdigest()
     return digest == hashlib.sha256(content).hexdigest()
@@ -47,16 +55,18 @@ def fetch(source: Source, into: Path, *, mirror: Path | None, download: bool) ->
     """Fill `into` with the files of `source`, or say why not. A wrong file is never kept."""
     missing, wrong = [], []
     for name, digest in source.digests.items():
-        if matches(into / name, digest):
+        kept = into / saved_name(name)
+        if matches(kept, digest):
             continue
-        (into / name).unlink(missing_ok=True)
-        copy = mirror / source.folder / name if mirror else None
-        if copy and matches(copy, digest):
-            with atomic_path(into / name) as scratch:
-                shutil.copyfile(copy, scratch)
-        else:
-            missing.append(name)
-            wrong += [name] if copy and copy.exists() else []
+        kept.unlink(missing_ok=True)
+        copies = _copies(name, [mirror / source.folder] if mirror else [])
+        if sound := [copy for copy in copies if matches(copy, digest)]:
+            with atomic_path(kept) as scratch:
+                shutil.copyfile(sound[0], scratch)
+            continue
+        missing.append(name)
+        if copies:
+            wrong.append(name)
     if not missing:
         return ""
     why = _download(source, missing, into) if download else "downloads are switched off"
@@ -66,9 +76,12 @@ def fetch(source: Source, into: Path, *, mirror: Path | None, download: bool) ->
 
 def offline_absence(source: Source, folders: list[Path]) -> str:
     """Why `source` cannot be had from these folders alone, or nothing if it can."""
-    files = source.digests.items()
-    missing = [name for name, sha in files if not any(matches(at / name, sha) for at in folders)]
-    corrupt = any((folder / name).exists() for folder in folders for name in missing)
+    missing = [
+        name
+        for name, digest in source.digests.items()
+        if not any(matches(copy, digest) for copy in _copies(name, folders))
+    ]
+    corrupt = any(_copies(name, folders) for name in missing)
     why = "the copy at hand does not match its digest" if corrupt else "it is in no mirror"
     return explain(source, f"{why}, and downloads are switched off", missing) if missing else ""
 
@@ -81,6 +94,12 @@ def explain(source: Source, why: str, missing: list[str]) -> str:
     )
 
 
+def _copies(name: str, folders: list[Path]) -> list[Path]:
+    """A mirror may hold a file under its original name, or as an earlier run saved it."""
+    paths = [folder / each for folder in folders for each in (Path(name).name, saved_name(name))]
+    return [path for path in paths if path.exists()]
+
+
 def _download(source: Source, names: list[str], into: Path) -> str:
     """Returns why a file could not be had at any address, or nothing."""
     from whichway.replication.datasets.download import DownloadError, download
@@ -90,8 +109,9 @@ def _download(source: Source, names: list[str], into: Path) -> str:
 
     reasons = []
     for url in filter(None, (source.url, source.second_url)):
+        paths = {name: into / saved_name(name) for name in _lacking(names, into)}
         try:
-            download(url, _lacking(names, into), into, is_right, few=len(names) <= _FEW_FILES)
+            download(url, paths, is_right, label=into.name, few=len(names) <= _FEW_FILES)
         except DownloadError as error:
             reasons.append(str(error))
         else:
@@ -100,7 +120,7 @@ def _download(source: Source, names: list[str], into: Path) -> str:
 
 
 def _lacking(names: list[str], folder: Path) -> list[str]:
-    return [name for name in names if not (folder / name).exists()]
+    return [name for name in names if not (folder / saved_name(name)).exists()]
 
 
 def _some(names: list[str]) -> str:

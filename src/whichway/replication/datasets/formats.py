@@ -23,16 +23,20 @@ def read_ce(folder: Path) -> list[LabelledPair]:
 def read_ce_files(pairs_file: Path, targets_file: Path) -> list[LabelledPair]:
     """A row is an id and two cells, each a column's values with spaces between them."""
     rows = _table(pairs_file, columns=3, dtype=str, keep_default_na=False)
-    labels = _table(targets_file, columns=2, dtype=str, keep_default_na=False)
+    targets = read_ce_targets(targets_file)
     if len(values := rows.columns[1].split()) > 1 and isinstance(as_number(values[0]), float):
         raise InputError(f"{pairs_file} must start with a header, such as SampleID,A,B")
-    targets = dict(zip(labels.iloc[:, 0], labels.iloc[:, 1], strict=True))
     pairs = []
     for name, first, second in rows.iloc[:, :3].itertuples(index=False):
         truth = as_truth(targets.get(name), f"{targets_file.name}, {name!r}")
         x, y = _numbers(first.split()), _numbers(second.split())
         pairs.append(LabelledPair(name.removeprefix("pair"), x, y, truth))
     return pairs
+
+
+def read_ce_targets(targets_file: Path) -> dict[str, str]:
+    labels = _table(targets_file, columns=2, dtype=str, keep_default_na=False)
+    return dict(zip(labels.iloc[:, 0], labels.iloc[:, 1], strict=True))
 
 
 def read_mooij(folder: Path) -> list[LabelledPair]:

@@ -69,6 +69,11 @@ TABLES = {
         "bounds, in per cent, beside the figure quoted from Table 3 of Dhir et al. (2024). Its "
         "claim that the joint bound leads is tested.",
     ),
+    "agreement": Entry(
+        "tables.agreement:agreement_table",
+        "Our GPLVM against the fits that Dhir et al. (2024) stored, on the same pairs: the bounds, "
+        "the verdicts, and ROC AUC in per cent with its 95% interval.",
+    ),
     "error-probability": Entry(
         "tables.error_probability:error_probability_table",
         "The GPLVM's probability of error on samples of its own prior and on data from outside "
@@ -143,6 +148,11 @@ FIGURES = {
         "figures.bounds:bounds_figure",
         "The GPLVM's four bounds for each pair, in nats a row above a standard normal, and the "
         "log Bayes factor of the true direction, by which the pairs are sorted.",
+    ),
+    "agreement": Entry(
+        "figures.agreement:agreement_figure",
+        "Our GPLVM against the fits that Dhir et al. (2024) stored: each of a pair's four bounds, "
+        "and the log Bayes factor of its true direction. They agree on the grey diagonal.",
     ),
     "reliability": Entry(
         "figures.reliability:reliability_figure",

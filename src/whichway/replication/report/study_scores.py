@@ -1,6 +1,6 @@
 """Everything that a study's tables and figures are made from."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 import pandas as pd
@@ -30,6 +30,10 @@ class StudyScores:
     not_run: Mapping[str, str] = field(default_factory=dict)  # data set -> why, and what to do
     footnotes: Mapping[str, str] = field(default_factory=dict)  # method -> its sample or budget
     compare_with: str = "gplvm"  # the method that the paired tests measure the others against
+    sampled: Sequence[str] = ()  # the methods that saw only a sample of some pair's rows
+    # The bounds that Dhir et al. stored, if the study asks for them, or else why they are lacking.
+    authors_bounds: pd.DataFrame | None = None
+    authors_not_run: str = ""
 
     @property
     def subject(self) -> str:

@@ -58,6 +58,8 @@ def collect(outline: Mapping[str, Any]) -> tuple[StudyScores, dict[str, Any]]:
         not_run,
         {name: text for name, text in footnotes.items() if text},
         outline["compare_with"],
+        sampled=sorted(sampled),
+        authors_not_run=outline.get("authors_not_run", ""),
     )
     for gap in (*why_not_run(study, not_run), *failure_counts(study)):
         log.warning("%s", gap)
@@ -113,6 +115,8 @@ def _row(entry: Entry, recipe: Recipe, found: Mapping[str, list[Record]]) -> dic
         evidence = with_independence_earned(entry.pair, evidence)
     else:
         row["granger"] = granger_score(entry.pair) if entry.pair.is_lagged else None
+    if spikes := [bool(fit.arrays["has_spikes"]) for fit in fits if "has_spikes" in fit.arrays]:
+        row["spikes"] = any(spikes)
     return {
         **evidence.diagnostics,
         **evidence.terms,
@@ -144,7 +148,7 @@ def _frame(rows: list[dict[str, Any]], subject: str) -> pd.DataFrame:
     frame, keys = pd.DataFrame(rows), dict(zip(KEYS["pairs"], KEYS[subject], strict=True))
     if subject == "tables":
         frame = frame.rename(columns=keys)
-        return frame.reindex(columns=[*dict.fromkeys([*TABLE_COLUMNS, *frame])])
+        return frame.reindex(columns=list(dict.fromkeys([*TABLE_COLUMNS, *frame])))
     frame = frame.reindex(columns=[*COLUMNS, *sorted(set(frame) - set(COLUMNS))])
     return frame.astype(COLUMNS).rename(columns=keys)
 

@@ -27,6 +27,7 @@ from whichway.run.store import short_digest
 
 RAW = "results/data/raw/{source}"
 FETCHED = RAW + "/fetched.json"
+AUTHORS_BOUNDS = "results/data/authors-bounds.csv"
 
 _METHOD_DEFAULTS = {"seconds": 1, "memory_mb": 2000, "time_limit": 600}
 _ORIGINS = ("folder", "download", "generator", "package")
@@ -72,7 +73,13 @@ class Plan:
             for name in self.datasets
             for part in ("download", "weights")
             if (source := self.source(name, part))
-        } | {source.folder: source for source in REAL_TABLES.values()}
+        }
+        self.authors_sources = [
+            self._listed(config["authors_fits"][part], f"authors-{part}")
+            for part in ("results", "labels")
+        ]
+        for source in (*REAL_TABLES.values(), *self.authors_sources):
+            self.sources[source.folder] = source
         added = (name for name, entry in config["methods"].items() if _NEW_METHOD & set(entry))
         self._methods = [*NAMES, *added]
         self._check_methods(config["methods"])
@@ -91,11 +98,15 @@ class Plan:
         """Where a data set's files come from; or, with the part "weights", its weights."""
         if part == "download" and "real" in self.datasets[dataset]:
             return REAL_TABLES[self.datasets[dataset]["real"]]
-        if not (entry := self.datasets[dataset].get(part)):
-            return None
-        digests = read_digests(self.root / entry["digests"])
-        folder = entry.get("folder", dataset)
-        return Source(folder, entry["url"], digests, entry.get("second_url", ""))
+        entry = self.datasets[dataset].get(part)
+        return self._listed(entry, dataset) if entry else None
+
+    def authors_sources_of(self, study: str) -> list[Source]:
+        return self.authors_sources if self.config["studies"][study].get("authors_fits") else []
+
+    def why_no_authors_fits(self, study: str, absent: Mapping[str, str]) -> str:
+        reasons = [absent.get(source.folder) for source in self.authors_sources_of(study)]
+        return " Also, ".join(filter(None, reasons))
 
     def known_absence(self, source: Source, study: str) -> str:
         """Why `source` cannot be had, if that is clear without a job that tries."""
@@ -152,8 +163,19 @@ class Plan:
             if (options := study.options[task.name])
         }
         runs = [[task.dataset, task.name, task.first] for task in study.tasks]
-        parts = {"datasets": datasets, "methods": methods, "runs": runs}
-        return {"study": name, "compare_with": study.compare_with, **parts}
+        return {
+            "study": name,
+            "compare_with": study.compare_with,
+            "datasets": datasets,
+            "methods": methods,
+            "runs": runs,
+            "authors_not_run": self.why_no_authors_fits(name, absent),
+        }
+
+    def _listed(self, entry: Mapping[str, str], usual_folder: str) -> Source:
+        digests = read_digests(self.root / entry["digests"])
+        folder = entry.get("folder", usual_folder)
+        return Source(folder, entry["url"], digests, entry.get("second_url", ""))
 
     def _study(self, name: str, entry: Mapping[str, Any]) -> Study:
         if name in _FOLDERS:

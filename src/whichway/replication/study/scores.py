@@ -8,7 +8,6 @@ import pandas as pd
 
 from whichway.base.atomic import write_text
 from whichway.base.escape import csv_text
-from whichway.methods.contract import NOT_CONVERGED
 from whichway.replication.report.study_scores import KEYS, StudyScores
 from whichway.replication.study.job import write_json
 
@@ -35,25 +34,35 @@ def write_frame(frame: pd.DataFrame, path: str | Path) -> None:
 
 
 def read_scores(path: str | Path) -> pd.DataFrame:
-    converters = dict.fromkeys(_TEXT, _original)
-    frame = pd.read_csv(path, converters=converters, float_precision="round_trip", low_memory=False)
+    frame = _read_frame(path)
     if "status" not in frame:  # release 5499e3c's scenarios, of which none could fail
         frame = frame.assign(status="ok", reason="")
-    if "x" in frame and "converged" not in frame:  # earlier releases said it only in the notes
+    if "x" in frame and "converged" not in frame:
+        # The first releases stored this in no other form, and their wording can no longer change.
         has_terms = frame[["x", "x->y"]].notna().any(axis=1)
-        frame["converged"] = (~frame["notes"].str.contains(NOT_CONVERGED)).where(has_terms)
+        frame["converged"] = (~frame["notes"].str.contains("did not converge")).where(has_terms)
     return frame.astype({name: kind for name, kind in COLUMNS.items() if name in frame})
 
 
 def write_study(study: StudyScores, scores: str | Path, labels: str | Path) -> None:
     write_frame(study.scores, scores)
-    write_json(labels, {name: part for name, part in vars(study).items() if name != "scores"})
+    frames = ("scores", "authors_bounds")
+    write_json(labels, {name: part for name, part in vars(study).items() if name not in frames})
 
 
-def read_study(scores: str | Path, labels: str | Path) -> StudyScores:
+def read_study(
+    scores: str | Path, labels: str | Path, authors_bounds: str | Path | None = None
+) -> StudyScores:
     parts = json.loads(Path(labels).read_text(encoding="utf-8"))
     del parts["format"]
+    if authors_bounds:
+        parts["authors_bounds"] = _read_frame(authors_bounds)
     return StudyScores(read_scores(scores), **parts)
+
+
+def _read_frame(path: str | Path) -> pd.DataFrame:
+    converters = dict.fromkeys(_TEXT, _original)
+    return pd.read_csv(path, converters=converters, float_precision="round_trip", low_memory=False)
 
 
 def _inert(text: str) -> str:

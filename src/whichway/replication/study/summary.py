@@ -8,6 +8,7 @@ from textwrap import fill
 from whichway.base.escape import printable
 from whichway.replication.report.captions import failure_counts, footnotes, why_not_run
 from whichway.replication.report.catalogue import TABLES
+from whichway.replication.report.measures.agreement import why_no_comparison
 from whichway.replication.study.scores import read_study
 
 
@@ -21,6 +22,8 @@ def summarise(name: str, tables: Sequence[str], configfiles: Sequence[str | Path
         page = (folder / "tables" / f"{table}.md").read_text(encoding="utf-8").split("\n\n")
         blocks += [_wrapped(TABLES[table].caption), *(b.strip() for b in page if b[0] == "|")]
     gaps = [*why_not_run(study, study.not_run), *failure_counts(study)]
+    if study.authors_not_run:
+        gaps.append(why_no_comparison(study))
     notes = [*footnotes(study, study.methods), *(gaps or ["Nothing failed or was left out."])]
     report = ["snakemake", name, "--report", "report.html"]
     report += ["--configfile", *map(str, configfiles)] if configfiles else []

@@ -40,13 +40,21 @@ def test_eighteen_methods_are_spread_over_panels_and_none_lies_under_the_gplvm(s
     assert "Guessing stays in this band" in figure.legends[0].get_texts()[0].get_text()
 
 
-def test_a_hundred_pairs_are_named_legibly(scored, study_of):
-    figure = FIGURES["bounds"].build(study_of(scored("own", "gplvm", np.arange(100.0))))
+def test_thirty_pairs_are_named_legibly_and_of_more_only_the_worst(scored, study_of):
+    figure = FIGURES["bounds"].build(study_of(scored("own", "gplvm", np.arange(30.0))))
     figure.draw_without_rendering()
-    names = figure.axes[1].get_xticklabels(which="both")
-    assert len(names) == 100 and min(name.get_fontsize() for name in names) >= 7
-    boxes = [name.get_window_extent() for name in names]
+    boxes = [name.get_window_extent() for name in figure.axes[1].get_xticklabels()]
+    assert len(boxes) == 30
     assert max(box.count_overlaps(boxes) for box in boxes) == 1  # with itself
+
+    many = FIGURES["bounds"].build(study_of(scored("own", "gplvm", -np.arange(100.0)))).axes[1]
+    assert not many.get_xticklabels() and "pairs 100, 99, 98" in many.get_xlabel()
+
+
+def test_a_panel_without_errors_shows_by_how_much_its_pairs_are_right(scored, study_of):
+    axes = FIGURES["bounds"].build(study_of(scored("own", "gplvm", [20, 50, 700]))).axes[0]
+    assert axes.get_ylim() == (10, 1000)
+    assert "median of 50 nats and at least 20.0" in axes.get_title("right")
 
 
 def test_bounds_are_shown_by_role_above_a_standard_normal(scored):

@@ -6,7 +6,7 @@ from whichway.replication.report import published
 from whichway.replication.report.measures.ablation import ablate
 from whichway.replication.report.measures.metrics import auc
 
-# Computed apart from this package, from the bounds that Dhir et al. stored.
+# Computed apart from this package, from the bounds that Dhir et al. stored, rounded to 0.001.
 FROM_STORED_BOUNDS = {
     "joint": (81.90, 97.71, 98.86, 89.27, 78.21),
     "conditional": (61.52, 89.04, 70.34, 21.75, 36.32),
@@ -37,11 +37,13 @@ def test_scores_without_terms_have_no_parts():
 
 @pytest.mark.parametrize("part", FROM_STORED_BOUNDS)
 def test_the_authors_stored_bounds_give_their_table_3(authors_bounds, part):
-    stored = pd.read_csv(authors_bounds).assign(method="gplvm")
-    parts = ablate(stored)
+    stored = authors_bounds.assign(method="gplvm")
+    parts, rounded = ablate(stored), ablate(stored.round(3))
     for dataset, expected in zip(published.CE_SETS, FROM_STORED_BOUNDS[part], strict=True):
-        rows = parts[(parts["dataset"] == dataset) & (parts["part"] == part)]
-        found = 100 * auc(rows["score"] * rows["truth"])
-        assert found == pytest.approx(expected, abs=0.005 + 1e-9)  # one is exactly 61.525
+        wanted = (parts["dataset"] == dataset) & (parts["part"] == part)
+        found, coarse = (
+            100 * auc((each["score"] * each["truth"])[wanted]) for each in (parts, rounded)
+        )
+        assert coarse == pytest.approx(expected, abs=0.005 + 1e-9)  # one is exactly 61.525
         if (dataset, part) != ("ce-multi", "conditional"):  # printed as 89.7
             assert found == pytest.approx(published.TABLE3["gplvm", part][dataset], abs=0.13)

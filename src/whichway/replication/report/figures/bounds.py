@@ -18,14 +18,14 @@ from whichway.base.plot_style import (
     not_run_figure,
 )
 from whichway.replication.report import captions as notes
-from whichway.replication.report.measures.ablation import GPLVM_ENGINES, TERMS
+from whichway.replication.report.measures.ablation import GPLVM_ENGINES, STANDARD_NORMAL, TERMS
 from whichway.replication.report.measures.margins import with_margins
 from whichway.replication.report.study_scores import StudyScores
 
 _ROLES = ("cause", "effect | cause", "effect", "cause | effect")
-_STANDARD_NORMAL = -0.5 * np.log(2 * np.pi * np.e)  # its log likelihood a row, on unit variance
-_NAME_POINTS = 7.5  # the size of a pair's name
-_NAMES_IN_A_LINE = 50  # more would overlap, so up to twice as many alternate between two lines
+_MOST_NAMES = 30  # more would crowd the axis, so then only the pairs at its left end are named
+_WORST_NAMED = 6
+_SHORT_TITLE = 40  # characters
 _COLOUR_MAP = "PRGn"
 _COLOUR_TICKS = (-3, -1, -0.3, 0, 0.3, 1, 3)  # nats a row; few bounds lie beyond
 
@@ -41,7 +41,7 @@ def bounds_figure(study: StudyScores) -> Figure:
         for dataset in notes.in_order(study.datasets, margins["dataset"])
         for method, rows in margins[margins["dataset"] == dataset].groupby("method")
     ]
-    figure = Figure(figsize=(WIDTH, 0.9 + 2.2 * len(panels)))
+    figure = Figure(figsize=(WIDTH, 0.9 + 1.9 * len(panels)))
     grid = figure.subplots(2 * len(panels), height_ratios=[1.3, 1] * len(panels))
     norm = SymLogNorm(0.3, vmin=_COLOUR_TICKS[0], vmax=_COLOUR_TICKS[-1], linscale=0.6)
     for (title, rows), (above, below) in zip(panels, grid.reshape(-1, 2), strict=True):
@@ -58,7 +58,7 @@ def bounds_figure(study: StudyScores) -> Figure:
         extend="both",
         shrink=0.5,
         aspect=40,
-        pad=0.15,
+        pad=0.25,
     ).minorticks_off()
     figure.align_ylabels(grid[::2])
     add_remark(figure, notes.figure_remark(study, margins))
@@ -67,28 +67,52 @@ def bounds_figure(study: StudyScores) -> Figure:
 
 def bounds_by_role(rows: pd.DataFrame) -> pd.DataFrame:
     """A row for each pair: the true direction's two bounds, then the other direction's."""
-    bounds = rows[list(TERMS)].to_numpy(float) / rows[["rows"]].to_numpy(float) - _STANDARD_NORMAL
+    bounds = rows[list(TERMS)].to_numpy(float) / rows[["rows"]].to_numpy(float) - STANDARD_NORMAL
     by_role = np.where(rows[["truth"]] > 0, bounds, np.roll(bounds, 2, axis=1))
     return pd.DataFrame(by_role, index=rows["pair"], columns=list(_ROLES))
 
 
 def _draw_bayes_factors(axes: Axes, rows: pd.DataFrame, label: str) -> None:
     margin, edges = rows["margin"].to_numpy(), np.arange(len(rows) + 1)
-    right, wrong = int((margin > 0).sum()), int((margin < 0).sum())
-    axes.stairs(np.maximum(margin, 0), edges, fill=True, color=FORWARD, label=f"{right} right")
-    axes.stairs(np.minimum(margin, 0), edges, fill=True, color=BACKWARD, label=f"{wrong} wrong")
-    decade = 10 ** np.ceil(np.log10(max(np.abs(margin).max(), 100)))
-    axes.set_yscale("symlog", linthresh=1, linscale=0.5)
-    axes.set(xlim=(0, len(rows)), xticks=[], ylim=(-decade, decade))
-    middle = 10 ** (np.log10(decade) // 2)
-    axes.set_yticks([-decade, -middle, 0, middle, decade])
-    axes.yaxis.set_major_formatter("{x:,.0f}")
+    axes.stairs(np.maximum(margin, 0), edges, fill=True, color=FORWARD)
+    axes.stairs(np.minimum(margin, 0), edges, fill=True, color=BACKWARD)
+    if margin.min() > 0:
+        _scale_for_sizes(axes, margin)
+    else:
+        _scale_for_signs(axes, margin)
+    axes.set(xlim=(0, len(rows)), xticks=[], ylabel="Log Bayes\nfactor")
+    axes.yaxis.set_major_formatter("{x:,g}")
     axes.minorticks_off()
-    axes.set_ylabel("Log Bayes\nfactor")
     axes.spines["bottom"].set_visible(False)
     failed = int(rows["failed"].sum())
-    axes.set_title(plot_text(label + (f" ({failed} failed)" if failed else "")), loc="left")
-    axes.legend(loc="lower right", ncols=2, borderaxespad=0)
+    title = plot_text(label + (f" ({failed} failed)" if failed else ""))
+    if len(title) > _SHORT_TITLE:
+        title += "\n"  # a line of its own, above the outcome
+    axes.set_title(title, loc="left")
+    axes.set_title(_outcome(margin), loc="right", fontsize="small")
+
+
+def _scale_for_sizes(axes: Axes, margin: np.ndarray) -> None:
+    """When every pair is right, all that is left to show is by how much."""
+    low, high = np.ceil(np.log10(margin.min()) - 1.2), np.ceil(np.log10(margin.max()))
+    powers = np.arange(low, high + 1, np.ceil((high - low) / 4))
+    axes.set(yscale="log", yticks=10**powers, ylim=(10**low, 10**high))
+
+
+def _scale_for_signs(axes: Axes, margin: np.ndarray) -> None:
+    decade = 10 ** np.ceil(np.log10(max(np.abs(margin).max(), 100)))
+    middle = 10 ** (np.log10(decade) // 2)
+    axes.set_yscale("symlog", linthresh=1, linscale=0.5)
+    axes.set(yticks=[-decade, -middle, 0, middle, decade], ylim=(-decade, decade))
+
+
+def _outcome(margin: np.ndarray) -> str:
+    if margin.min() > 0:
+        least, median = margin.min(), np.median(margin)
+        return (
+            f"All {len(margin)} right, by a median of {median:,.0f} nats and at least {least:,.1f}"
+        )
+    return f"{(margin > 0).sum()} right and {(margin < 0).sum()} wrong"
 
 
 def _draw_bounds(axes: Axes, bounds: pd.DataFrame, norm: SymLogNorm) -> None:
@@ -97,24 +121,15 @@ def _draw_bounds(axes: Axes, bounds: pd.DataFrame, norm: SymLogNorm) -> None:
     axes.axhline(2, color="white", linewidth=2)
     axes.set_yticks(np.arange(len(_ROLES)) + 0.5, _ROLES)
     axes.tick_params(length=0)
-    _name_pairs(axes, list(bounds.index) if len(bounds) <= 2 * _NAMES_IN_A_LINE else [])
+    _name_pairs(axes, list(bounds.index))
     sns.despine(ax=axes, left=True, bottom=True)
 
 
 def _name_pairs(axes: Axes, pairs: list[str]) -> None:
-    names = [name if len(name) <= 10 else f"…{name[-9:]}" for name in pairs]
-    lines = 1 if len(names) <= _NAMES_IN_A_LINE else 2
-    places, texts = np.arange(len(names)) + 0.5, [*map(plot_text, names)]
-    longest = 0.65 * _NAME_POINTS * max(map(len, names), default=0)  # a digit's width, in points
-    for line in range(lines):
-        axes.set_xticks(places[line::lines], texts[line::lines], minor=bool(line))
-        axes.tick_params(
-            axis="x",
-            which="minor" if line else "major",
-            length=2 + line * (longest + 2),
-            pad=1,
-            width=0.3,
-            color="0.75",
-            labelrotation=90,
-            labelsize=_NAME_POINTS,
-        )
+    names = [plot_text(name if len(name) <= 10 else f"…{name[-9:]}") for name in pairs]
+    if len(names) <= _MOST_NAMES:
+        axes.set_xticks(np.arange(len(names)) + 0.5, names, rotation=90, fontsize="small")
+        return
+    axes.set_xticks([])
+    first = ", ".join(names[:_WORST_NAMED])
+    axes.set_xlabel(f"From the left: pairs {first}, …", loc="left", fontsize="small", color="0.35")

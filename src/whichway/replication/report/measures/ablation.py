@@ -1,9 +1,12 @@
 """Score each pair by only a part of its four bounds (appendix I.2 of Dhir et al., 2024)."""
 
+import math
+
 import pandas as pd
 
 GPLVM_ENGINES = ("gplvm", "gplvm-gpflow", "gplvm-svi")  # their score is the four bounds' sum
 TERMS = ("x", "y|x", "y", "x|y")
+STANDARD_NORMAL = -0.5 * math.log(2 * math.pi * math.e)  # its log likelihood of a standardised row
 PARTS = ("joint", "conditional", "marginal")
 _KEPT = ("dataset", "pair", "method", "truth", "weight", "status", "reason")
 

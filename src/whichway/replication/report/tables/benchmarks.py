@@ -7,18 +7,23 @@ from whichway.replication.report import published
 from whichway.replication.report.captions import in_order
 from whichway.replication.report.catalogue import TABLES
 from whichway.replication.report.measures.ablation import GPLVM_ENGINES, ablate
+from whichway.replication.report.measures.agreement import AUTHORS, authors_scores
 from whichway.replication.report.measures.margins import with_margins, with_variants
 from whichway.replication.report.measures.metrics import auc, bootstrap
 from whichway.replication.report.study_scores import StudyScores
+from whichway.replication.report.tables.authors import with_authors_rows
 from whichway.replication.report.tables.cells import BOOTSTRAP_NOTE, share_right
 from whichway.replication.report.tables.claims import with_claims
 from whichway.replication.report.tables.grid import Grid, Line, Record
 
 
 def auc_table(study: StudyScores) -> PrintedTable:
+    """Table 1."""
     margins = with_variants(with_margins(study.scores))
     grid = _auc_grid("table1", _for_each_engine(published.TABLE1, study))
     table = grid.table(study, margins, _datasets(study, margins))
+    theirs = with_margins(authors_scores(study))
+    table = with_authors_rows(table, _auc_grid("table1", published.TABLE1), study, theirs)
     return with_claims(
         table, study, margins, "The GPLVM's lead over", _gplvm_over_a_quoted_baseline
     )
@@ -36,7 +41,7 @@ def accuracy_table(study: StudyScores) -> PrintedTable:
 
 
 def additive_noise_table(study: StudyScores) -> PrintedTable:
-    """On the AN pairs. A study without them shows the data sets on which it ran `gp`."""
+    """Table 2, on the AN pairs. A study without them shows the data sets on which it ran `gp`."""
     margins = with_margins(study.scores)
     margins = margins[margins["method"].isin(["gp", "gplvm"])]
     with_gp = in_order(study.datasets, margins.loc[margins["method"] == "gp", "dataset"])
@@ -47,15 +52,22 @@ def additive_noise_table(study: StudyScores) -> PrintedTable:
 
 
 def ablation_table(study: StudyScores) -> PrintedTable:
-    parts = ablate(study.scores).rename(columns={"part": "variant"})
-    margins = with_margins(parts[parts["method"].isin(GPLVM_ENGINES)])
+    """Table 3."""
+    ours = _margins_by_part(study.scores[study.scores["method"].isin(GPLVM_ENGINES)])
+    theirs = _margins_by_part(authors_scores(study))
     grid = _auc_grid("table3", _for_each_engine(published.TABLE3, study))
-    table = grid.table(study, margins, _datasets(study, margins))
-    return with_claims(table, study, margins, "The joint bound's lead over", _joint_over_a_part)
+    table = grid.table(study, ours, _datasets(study, ours))
+    table = with_authors_rows(table, _auc_grid("table3", published.TABLE3), study, theirs)
+    both = pd.concat([ours, theirs]) if len(theirs) else ours
+    return with_claims(table, study, both, "The joint bound's lead over", _joint_over_a_part)
+
+
+def _margins_by_part(scores: pd.DataFrame) -> pd.DataFrame:
+    return with_margins(ablate(scores).rename(columns={"part": "variant"}))
 
 
 def _gplvm_over_a_quoted_baseline(cell: Record) -> list[Line]:
-    is_claimed = cell["method"] not in GPLVM_ENGINES and pd.notna(cell["quoted_auc"])
+    is_claimed = cell["method"] not in (*GPLVM_ENGINES, AUTHORS) and pd.notna(cell["quoted_auc"])
     return [(engine, "") for engine in GPLVM_ENGINES] if is_claimed else []
 
 
