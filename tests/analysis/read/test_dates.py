@@ -143,3 +143,15 @@ def test_a_sheets_durations_become_days_also_past_24_hours(read, cells, style):
     book.save(saved := io.BytesIO())
     took = read(saved.getvalue()).find("took")
     assert list(took.numbers()) == [0.25, 1.5, 2.5] and not took.is_date
+
+
+@pytest.mark.parametrize(
+    "years",
+    [range(1925, 2006, 2), range(1990, 2031), [1932, 1945, 1960], [1950, 2005], [2026], [1968]],
+    ids=str,
+)
+def test_a_year_of_two_digits_keeps_its_century(read, years):
+    rows = "".join(f"25/12/{year % 100:02},{year}\n" for year in list(years) * 20)
+    table = read(f"born,year\n{rows}", date_format="%d/%m/%y")
+    born = table.find("born").numbers().astype("datetime64[D]").astype("datetime64[Y]")
+    np.testing.assert_array_equal(born.astype(int) + 1970, table.find("year").numbers())

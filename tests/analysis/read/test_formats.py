@@ -174,6 +174,11 @@ def test_spss_labels_survive_a_gap_and_a_nominal_measure_is_honoured(path):
         ({1: "no", 2: "don't know", 3: "yes"}, [0, 1, 2]),
         ({-8: "Proxy", 1: "no", 2: "yes"}, [np.nan, 0, 1]),
         ({-1: "worse", 0: "same", 1: "better"}, [0, 1, 2]),
+        ({0: "No response", 1: "Partial response", 2: "Complete response"}, [0, 1, 2]),
+        ({1: "no", 2: "yes", 3: "No response"}, [0, 1, np.nan]),
+        ({1: "no", 2: "yes", 3: "Refused to answer"}, [0, 1, np.nan]),
+        ({1: "Sound", 2: "Filled", 3: "Missing tooth"}, [0, 1, 2]),
+        ({-1: "worse", 1: "better", 2: "much better"}, [0, 1, 2]),
         ({40: "", 97: "", 98: "98. Refused"}, [40, 97, np.nan]),
     ],
 )

@@ -7,7 +7,7 @@ import pytest
 from whichway.analysis.read.frame import from_frame
 from whichway.analysis.read.options import Options
 from whichway.base.errors import InputError
-from whichway.base.notes import important_first
+from whichway.base.notes import important_first, of_kind
 
 Y = np.random.default_rng(0).normal(size=60).round(3)
 
@@ -145,3 +145,45 @@ def test_a_missing_code_leaves_an_ordered_categorical():
     frame = {"x": pd.Categorical(levels, levels, ordered=True)}
     found = from_frame(frame, Options(missing=["refused"])).find("x")
     np.testing.assert_array_equal(found.numbers(), [0, np.nan, 1])
+
+
+def with_column(read, cells, **options):
+    rows = "".join(f"{at * at},{cell}\n" for at, cell in enumerate(cells * 10))
+    return read(f"x,c\n{rows}", **options).find("c")
+
+
+@pytest.mark.parametrize(
+    "scale",
+    [
+        ["1_Death", "2_Worse", "3_No_change", "4_Better"],
+        ["0 = none at all", "1 = mild", "3 = severe"],
+        ["1. < HS Grad", "2. HS Grad", "3. College"],
+        ["8-good", "9-very good", "10-best"],
+        ["(1) Poor", "(2) Fair", "(3) Good"],
+    ],
+)
+def test_names_that_are_numbered_as_a_scale_are_ordered(read, scale):
+    column = with_column(read, scale[::-1])
+    assert column.as_variable().levels == tuple(scale)
+    assert of_kind(column.notes, "numbered labels")
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        ["1_Death", "2_Worse", "3_Unknown"],
+        ["1_Death", "2_Worse", "9_Moved"],
+        ["1_North", "1_South", "2_North"],
+        [f"{number}_Trade{letter}" for number, letter in enumerate("abcdefghijklmn")],
+    ],
+)
+def test_other_numbered_names_have_no_order(read, labels):
+    assert with_column(read, labels).as_column().kind == "nominal"
+
+
+def test_none_beside_a_few_doses_is_not_dropped_in_silence(read):
+    assert "could mean 0" in with_column(read, ["none", "10", "20"]).problem
+    told = with_column(read, ["none", "10", "20"]).with_missing(["none"])
+    with_zero = with_column(read, ["none", "0", "20"])
+    measured = with_column(read, ["None", *(f"{height}.5" for height in range(160, 175))])
+    assert all(np.isnan(column.numbers()[0]) for column in (told, with_zero, measured))

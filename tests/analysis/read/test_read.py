@@ -378,3 +378,10 @@ def test_the_tuebingen_files_read_as_numpy_reads_them(mirror):
         path = mirror / "tuebingen" / f"pair{number:04}.txt"
         expected = np.loadtxt(path, usecols=(0, 1)).T
         np.testing.assert_array_equal(numbers(read_table(path), "1", "2"), expected)
+
+
+def test_a_wide_table_keeps_a_last_row_that_is_a_sum_in_two_columns_by_chance(read):
+    values = np.random.default_rng(0).normal(size=(24, 2100)).round(3)
+    values[-1, :2] = values[:-1, :2].sum(axis=0).round(3)
+    table = read(pd.DataFrame(values).add_prefix("gene").to_csv(index=False))
+    np.testing.assert_array_equal([column.numbers() for column in table.columns], values.T)

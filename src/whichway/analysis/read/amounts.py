@@ -9,6 +9,12 @@ from whichway.analysis.read import spelling
 from whichway.analysis.read.cells import Cells
 from whichway.analysis.read.spelling import NUMBER, matches
 from whichway.base.column import Column, Reading
+from whichway.base.notes import Note
+
+# The only numbers of plain digits and a point that a decimal comma could explain too.
+_WHOLE_OR_THOUSANDS = r"[^.]*|[-+]?[1-9]\d{0,2}\.\d{3}([eE].*)?"
+_MOST_DOSES = 10  # different amounts, beside which "none" may well be one more
+_LEAST_ARM = 3  # rows
 
 
 class Numbers:
@@ -18,9 +24,17 @@ class Numbers:
         self.cells, self.numbered = cells, cells.kinds == NUMBER
 
     @cached_property
+    def _are_plain(self) -> bool:
+        """Such numbers need none of the long patterns, which are slow to build for each column."""
+        return spelling.plain_floats(self.cells.load().filter(self.numbered)) is not None
+
+    @cached_property
     def valid(self) -> dict[str, np.ndarray]:
         """For each decimal mark, the cells that do not contradict it."""
         texts = self.cells.load()
+        if self._are_plain:
+            with_comma = ~self.numbered | matches(texts, _WHOLE_OR_THOUSANDS)
+            return {".": np.ones(len(texts), dtype=bool), ",": with_comma}
         return {mark: ~self.numbered | matches(texts, spelling.NUMBER_WITH[mark]) for mark in ".,"}
 
     @property
@@ -44,22 +58,44 @@ class Numbers:
         if np.isinf(values).any():
             fault = f"has an infinity: {cells.show(np.isinf(values))}"
             raise cells.refuse(fault, "write NA there to leave the row out")
-        if len(signs := spelling.signs(texts.filter(numbered))) > 1:
+        self._refuse_none_as_an_amount(texts, values)
+        notes = () if self._are_plain and mark == "." else self._on_spelling(texts, values, mark)
+        return Reading(Column(cells.name, values), notes)
+
+    def _refuse_none_as_an_amount(self, texts: pa.Array, values: np.ndarray) -> None:
+        """Beside doses of 10 and 20, to take "none" as missing would drop the controls."""
+        if self.numbered.all() or not (values[self.numbered] > 0).all():
+            return
+        told = self.cells.options.missing_texts
+        unclear = spelling.is_among(texts, [word for word in ("none", "nil") if word not in told])
+        if unclear.sum() >= _LEAST_ARM and len(np.unique(values[self.numbered])) <= _MOST_DOSES:
+            word = texts.filter(unclear)[0].as_py()
+            raise self.cells.refuse(
+                f"has {self.cells.show(unclear)}, which could mean 0 or a missing value",
+                f"write 0 there, or give --missing {self.cells.name}={word}",
+            )
+
+    def _on_spelling(self, texts: pa.Array, values: np.ndarray, mark: str) -> tuple[Note, ...]:
+        """Refuse mixed signs. Show a cell that could be a thousand times smaller, or positive."""
+        cells, numbered = self.cells, self.numbered
+        signs = spelling.signs(texts.filter(numbered))
+        if len(signs) > 1:
             found = " and ".join(repr(sign) if sign else "no unit" for sign in signs)
             raise cells.refuse(f"mixes numbers with {found}", "use one unit")
         bracketed = numbered & matches(texts, r".*\(.*")
-        if bracketed.any() and (signed := (values < 0) & ~bracketed).any():
+        signed = (values < 0) & ~bracketed
+        if bracketed.any() and signed.any():
             fault = f"has {cells.show(bracketed)}, though it has a minus in {cells.show(signed)}"
             raise cells.refuse(fault, "remove the brackets")
-        # Show the reading of a cell that, alone, could be a thousand times smaller, or positive.
         grouped = matches(texts, ".*,.*" if mark == "." else r".*\..*")
         doubtful = numbered & grouped & self.valid["."] & self.valid[","]
-        notes = tuple(
-            f"In column {cells.name!r}, {cells.show(rows)} was read as {values[rows][0]:.15g}."
-            for rows in (doubtful & ~bracketed, bracketed)
-            if rows.any()
-        )
-        return Reading(Column(cells.name, values), notes)
+        notes = []
+        for rows in (doubtful & ~bracketed, bracketed):
+            if rows.any():
+                shown = f"{cells.show(rows)} was read as {values[rows][0]:.15g}"
+                text = f"In column {cells.name!r}, {shown}."
+                notes.append(Note("spelling of numbers", text, columns=[cells.name]))
+        return tuple(notes)
 
     def _choose_mark(self, texts: pa.Array, elsewhere: str | None) -> str:
         """Return the decimal mark that this column shows, or else the one that the others show."""

@@ -9,6 +9,9 @@ from whichway.base.column import Column, Reading
 from whichway.base.errors import InputError, listed
 from whichway.base.notes import Note
 
+CODING = "coding"
+TAKEN_AS_MISSING = "taken as missing"
+
 
 def code_levels(name: str, codes: np.ndarray, levels: Sequence[str], *, ordered: bool) -> Reading:
     """`codes` are positions in `levels`, with -1 where a value is missing."""
@@ -16,8 +19,10 @@ def code_levels(name: str, codes: np.ndarray, levels: Sequence[str], *, ordered:
         raise InputError(f"column {name!r} has no values")
     values = np.where(codes < 0, np.nan, codes)
     how = f"as 0 to {len(levels) - 1} in the order" if ordered else "as the unordered categories"
-    note = Note("coding", f"Column {name!r} was coded {how} {listed(levels, 8)}.", routine=True)
-    return Reading(Column(name, values, "ordered" if ordered else "nominal", (*levels,)), (note,))
+    note = coding_note(name, f"Column {name!r} was coded {how} {listed(levels, 8)}.")
+    return Reading(
+        Column(name, values, "ordered" if ordered else "nominal", tuple(levels)), (note,)
+    )
 
 
 def code_dates(name: str, dates: pd.Series) -> Reading:
@@ -25,22 +30,26 @@ def code_dates(name: str, dates: pd.Series) -> Reading:
     days = (moments.to_numpy() - np.datetime64(0, "D")) / np.timedelta64(1, "D")
     span = f"from {moments.min()} to {moments.max()}".replace(" 00:00:00", "")
     note = f"Column {name!r} holds dates {span}, which were coded as days since 1970-01-01."
-    return Reading(Column(name, days), (Note("coding", note, routine=True),), is_date=True)
+    return Reading(Column(name, days), (coding_note(name, note),), is_date=True)
 
 
 def code_durations(name: str, durations: pd.Series) -> Reading:
     days = (durations / pd.Timedelta(days=1)).to_numpy(dtype=float)
-    return Reading(
-        Column(name, days),
-        (Note("coding", f"The durations in {name!r} were coded in days.", routine=True),),
-    )
+    note = coding_note(name, f"The durations in {name!r} were coded in days.")
+    return Reading(Column(name, days), (note,))
 
 
-def noted(reading: Reading, *notes: str) -> Reading:
+def coding_note(name: str, text: str) -> Note:
+    return Note(CODING, text, columns=[name], routine=True)
+
+
+def noted(reading: Reading, *notes: Note) -> Reading:
     return reading._replace(notes=(*reading.notes, *notes))
 
 
-def taken_as_missing(name: str, what: Sequence[str], rows: int) -> tuple[str, ...]:
+def taken_as_missing(name: str, what: Sequence[str], rows: int) -> tuple[Note, ...]:
     """Return the note on the labels or codes that were read as missing, if any row has one."""
-    note = f"In column {name!r}, {listed(what, 5)} was taken as missing, in {rows:,} of its rows."
-    return (note,) if rows else ()
+    if not rows:
+        return ()
+    text = f"In column {name!r}, {listed(what, 5)} was taken as missing, in {rows:,} of its rows."
+    return (Note(TAKEN_AS_MISSING, text, columns=[name]),)

@@ -18,11 +18,13 @@ from whichway.analysis.read.spelling import (
     READING,
     TEXT,
     classify,
+    has_digits,
     is_among,
     matches,
 )
 from whichway.analysis.read.table import TableColumn, distinct_names
 from whichway.base.column import Reading
+from whichway.base.notes import Note
 
 _SAMPLE = 1000  # filled cells that show whether a column holds dates
 
@@ -87,15 +89,18 @@ def _looks_dated(cells: Cells) -> bool:
 def _is_partly_numbers(cells: Cells) -> bool:
     """Whether text stands among measurements, as BDL does, and not a stray number among labels."""
     numbers, words = int((cells.kinds == NUMBER).sum()), int((cells.kinds == TEXT).sum())
-    if not words or numbers and only_codes_are_numbers(cells):
-        return bool(numbers) and not words
+    if not words:
+        return numbers > 0
+    if numbers and only_codes_are_numbers(cells):
+        return False
     labels = pc.unique(cells.load().filter(cells.kinds == TEXT))
-    readings = int(matches(labels, READING).sum())
+    readings = int(matches(labels, READING).sum()) if has_digits(labels) else 0
     return 10 * numbers > words or 0 < numbers + readings >= len(labels) - readings
 
 
-def _on_codes(cells: Cells) -> tuple[str, ...]:
-    if not (codes := cells.options.missing_texts):
+def _on_codes(cells: Cells) -> tuple[Note, ...]:
+    codes = cells.options.missing_texts
+    if not codes:
         return ()
     gaps = cells.load().filter(cells.kinds == MISSING)
     coded = gaps.filter(is_among(gaps, codes))

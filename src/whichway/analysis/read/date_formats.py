@@ -12,6 +12,7 @@ from whichway.analysis.read.coding import code_dates
 from whichway.analysis.read.spelling import MISSING, matches
 from whichway.base.column import Column, Reading
 from whichway.base.errors import InputError
+from whichway.base.notes import Note
 
 WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 MONTH = (
@@ -50,7 +51,7 @@ _COMPACT_YEARS = 1800, 2100  # other numbers of as many digits are more likely c
 _SERIAL_OF_1970, _CENTURY = 25_569, 36_525  # in days
 _DATE_NAME = re.compile(r"(?i:(?<![a-z])(date(time)?|timestamp|datum|fecha)(?![a-z]))|[a-z]Date$")
 _NO_YEAR = "%b %d"  # the rival of Jan-05 as a month
-_YEARS_AHEAD = 5  # a year of two digits lies in the hundred years that end this far from now
+_LAST_YEAR = 2035  # of the hundred in which a year of two digits lies; never today's, which moves
 _MIN_EVEN = 4  # different dates; fewer may be evenly spaced by chance
 _NEARLY_EVEN, _UNEVEN = 0.8, 0.5  # shares of the span; a series may have some gaps
 _TIGHTER = 3  # days read as years stretch a few years over thirty
@@ -77,11 +78,11 @@ def read_compact(column: Column, told: str | None) -> Reading | None:
         forms.append(_COMPACT[width])
     for form in forms:
         digits = len(date(2000, 1, 1).strftime(form))  # a number has lost its leading zero
-        spelt = (
-            pd.Series([f"{each:0{digits}.0f}" for each in part]) for part in (numbers[:9], numbers)
-        )
-        # The first few rule out most columns quickly.
-        if all((moments := parse(texts, form)).notna().all() for texts in spelt):
+        for part in (numbers[:9], numbers):  # the first few rule out most columns quickly
+            moments = parse(pd.Series([f"{each:0{digits}.0f}" for each in part]), form)
+            if moments.isna().any():
+                break
+        else:
             return code_dates(column.name, moments.reindex(at))
     return None
 
@@ -110,7 +111,7 @@ def readings(days: pd.Series) -> dict[str, pd.Series]:
 
 def choose(
     cells: Cells, fitting: dict[str, pd.Series], days: pa.Array, weekdays: pa.Array
-) -> tuple[pd.Series, tuple[str, ...]]:
+) -> tuple[pd.Series, tuple[Note, ...]]:
     """Return the one reading that the column supports, and a note if it had a rival."""
     if told := cells.options.date_format:
         fitting = {
@@ -146,8 +147,11 @@ def choose(
     if form == _NO_YEAR:
         fault = f"has dates without a year, such as {cells.show(rows)}"
         raise cells.refuse(fault, "write the year, or give --date-format if all lie in one year")
-    note = f"In column {cells.name!r}, {cells.show(rows)} was read as {described[form]}"
-    return moments, (f"{note}; --date-format chooses another reading.",)
+    text = (
+        f"In column {cells.name!r}, {cells.show(rows)} was read as {described[form]}; "
+        "--date-format chooses another reading."
+    )
+    return moments, (Note("date format", text, columns=[cells.name]),)
 
 
 def _narrowed(
@@ -179,7 +183,8 @@ def _narrowed(
 
 def _evenness(moments: np.ndarray) -> float:
     """Return the share of the span that the commonest step covers, in time or in whole months."""
-    if len(moments := np.unique(moments)) < _MIN_EVEN:
+    moments = np.unique(moments)
+    if len(moments) < _MIN_EVEN:
         return 0
     index = pd.DatetimeIndex(moments)
     monthly = index.is_month_end.all() or index.day.nunique() == 1
@@ -198,11 +203,12 @@ def _with_the_year_as_in(forms: list[str], rivals: dict[str, pd.Series]) -> list
 
 
 def _in_century(moments: pd.Series) -> pd.Series:
-    """Move years of two digits into the last hundred years, without splitting a run of them."""
-    last = date.today().year + _YEARS_AHEAD
+    """Move years of two digits into the usual hundred years, without splitting a run of them."""
+    last = _LAST_YEAR
     years = np.unique(last - (last - moments.dt.year.dropna()) % 100)
     gaps = np.diff(years, append=years[0] + 100)
-    if gaps[-1] <= _YEARS_AHEAD < gaps.max():  # as births from 1925 to 2005 would be split
+    # Births from 1925 to 2005 would be cut between two years, though twenty years have none.
+    if gaps.max() > 2 * gaps[-1]:
         last = years[gaps.argmax()]
     return moments.mask(moments.dt.year > last, moments - pd.DateOffset(years=100))
 

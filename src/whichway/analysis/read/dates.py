@@ -12,7 +12,7 @@ from whichway.analysis.read import date_formats
 from whichway.analysis.read.cells import Cells
 from whichway.analysis.read.coding import code_dates, code_durations, noted
 from whichway.analysis.read.date_formats import DAY, MONTH, WEEKDAYS
-from whichway.analysis.read.spelling import MISSING, matches
+from whichway.analysis.read.spelling import MISSING, has_digits, matches
 from whichway.base.column import Reading
 from whichway.base.errors import InputError, failing_as
 
@@ -45,6 +45,8 @@ _EXCEL_ZERO = pd.Timestamp("1899-12-31")  # a sheet shows 26 hours as 2 o'clock 
 
 def are_dates(texts: pa.Array) -> np.ndarray:
     """Return which cells look like a date, a time or a duration such as 26:30:00."""
+    if not has_digits(texts):
+        return np.zeros(len(texts), dtype=bool)
     texts = _respelt(texts)
     shaped = pc.match_substring_regex(texts, _PARTS).to_numpy(zero_copy_only=False)
     shaped = shaped & ~matches(texts, _LABELS)
@@ -57,7 +59,8 @@ def read_dates(cells: Cells) -> Reading | None:
     filled = kinds != MISSING
 
     def require(fit: np.ndarray) -> None:
-        if (bad := filled & ~fit).any():
+        bad = filled & ~fit
+        if bad.any():
             fault = f"has {cells.show(bad[of_row])}, which is no date like the others"
             raise cells.refuse(fault, "correct it, or write NA if it is missing")
 
@@ -70,7 +73,8 @@ def read_dates(cells: Cells) -> Reading | None:
         if are_most(moments.notna().to_numpy()):
             require(moments.notna().to_numpy())
             return code_dates(cells.name, moments[of_row])
-    if not are_most(shaped := are_dates(texts)):
+    shaped = are_dates(texts)
+    if not are_most(shaped):
         return None
     found = pc.extract_regex(_respelt(texts), _PARTS)
     parts = {field.name: pc.struct_field(found, field.name).fill_null("") for field in found.type}
@@ -141,7 +145,8 @@ def _in_one_zone(cells: Cells, moments: pd.Series, parts: dict[str, pa.Array]) -
     at, zones = pd.factorize(named.to_pandas().where(used))
     moments, at = moments[of_row].reset_index(drop=True), at[of_row]
     for number, zone in enumerate(zones):
-        local = moments[rows := at == number]
+        rows = at == number
+        local = moments[rows]
         if offset := re.fullmatch(r"([-+])(\d\d??):?(\d\d)?", zone):
             minutes = int(f"{offset[1]}1") * (60 * int(offset[2]) + int(offset[3] or 0))
             moments[rows] = local - pd.Timedelta(minutes=minutes)

@@ -47,17 +47,10 @@ _PACKERS = {"gzip": "gzip", "bzip2": "bz2", "xz": "lzma", "zip": "zipfile"}
 
 def read_table(path: str | Path, options: Options = DEFAULTS) -> Table:
     """The path "-" is standard input."""
-    sheet, header, skip = options.sheet, options.header, max((options.header or 0) - 1, 0)
-    data, kind = _unpack(_read_bytes(path))
-    if sheet is not None and kind != "xlsx":
-        raise InputError("--sheet was given, but the file is not an xlsx workbook")
-    if kind not in (None, "xlsx", *formats.READERS):
-        raise InputError(f"the file is in {kind} format, which is not read; save it as xlsx or CSV")
-    if kind in ("SPSS", "SAS transport") and not find_spec("pyreadstat"):
-        advice = 'run pip install ".[formats]" in a clone of whichway'
-        raise NotInstalledError(f"{kind} files need the 'formats' extra: {advice}")
-    if header is not None and kind in formats.READERS:
-        raise InputError(f"--header was given, but a {kind} file names its own columns")
+    sheet, header = options.sheet, options.header
+    skip = max((header or 0) - 1, 0)
+    data, kind = unpack(_read_bytes(path))
+    _check_kind(kind, options)
     if kind is None:
         data = decode(data, options.encoding).encode(errors="replace")
         kind = "JSON" if re.match(_JSON, data) and not header else "text"
@@ -77,6 +70,18 @@ def read_table(path: str | Path, options: Options = DEFAULTS) -> Table:
     return from_grid(grid, notes, options)
 
 
+def _check_kind(kind: str | None, options: Options) -> None:
+    if options.sheet is not None and kind != "xlsx":
+        raise InputError("--sheet was given, but the file is not an xlsx workbook")
+    if kind not in (None, "xlsx", *formats.READERS):
+        raise InputError(f"the file is in {kind} format, which is not read; save it as xlsx or CSV")
+    if kind in ("SPSS", "SAS transport") and not find_spec("pyreadstat"):
+        advice = 'run pip install ".[formats]" in a clone of whichway'
+        raise NotInstalledError(f"{kind} files need the 'formats' extra: {advice}")
+    if options.header is not None and kind in formats.READERS:
+        raise InputError(f"--header was given, but a {kind} file names its own columns")
+
+
 def _read_bytes(path: str | Path) -> bytes:
     try:
         with sys.stdin.buffer if path == "-" else Path(path).open("rb") as file:
@@ -87,11 +92,11 @@ def _read_bytes(path: str | Path) -> bytes:
     return data
 
 
-def _unpack(data: bytes, depth: int = 2) -> tuple[bytes, str | None]:
+def unpack(data: bytes, depth: int = 2) -> tuple[bytes, str | None]:
     """The file within any compression, and its format. None is text."""
     kind = next((kind for kind, start in _STARTS.items() if re.match(start, data, re.S)), None)
     if kind not in _PACKERS or not depth:
-        return data, f"nested {kind}" if kind in _PACKERS else kind
+        return data, (f"nested {kind}" if kind in _PACKERS else kind)
     with failing_as(InputError, f"the {kind} file is damaged"):
         packer, packed = import_module(_PACKERS[kind]), io.BytesIO(data)
         if kind == "zip":
@@ -105,7 +110,7 @@ def _unpack(data: bytes, depth: int = 2) -> tuple[bytes, str | None]:
         file = archive.open(names[0]) if kind == "zip" else packer.open(packed)
         limits.check_bytes(file.seek(limits.MAX_BYTES + 1))  # seeking unpacks but keeps nothing
         file.seek(0)
-        return _unpack(file.read(), depth - 1)
+        return unpack(file.read(), depth - 1)
 
 
 def _from_json(data: bytes, options: Options) -> Table:

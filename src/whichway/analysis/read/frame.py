@@ -16,6 +16,7 @@ from whichway.analysis.read.coding import (
     code_dates,
     code_durations,
     code_levels,
+    coding_note,
     noted,
     taken_as_missing,
 )
@@ -31,12 +32,11 @@ from whichway.analysis.read.table import (
 )
 from whichway.base.column import Column, Reading, as_numbers
 from whichway.base.errors import InputError, failing_as, in_one_line
-from whichway.base.notes import Note
 
 
 def from_frame(frame: Any, options: Options = DEFAULTS, *, index: bool = False) -> Table:
     """With `index`, a named index follows the columns, since pandas saves one as a column."""
-    if isinstance(frame, dict) or isinstance(frame, np.ndarray) and frame.ndim == 2:
+    if isinstance(frame, dict) or (isinstance(frame, np.ndarray) and frame.ndim == 2):
         with failing_as(InputError, "the columns do not make a table"):
             frame = pd.DataFrame(frame)
     if not isinstance(frame, pd.DataFrame):
@@ -45,7 +45,9 @@ def from_frame(frame: Any, options: Options = DEFAULTS, *, index: bool = False) 
     columns = from_series([frame.iloc[:, at] for at in range(len(names))], names, options)
     if frame.size and holds_row_labels(names[0], columns[0]):
         columns[0] = replace(columns[0], numeric=False)
-    for name in (each for each in frame.index.names if index and each not in (None, *frame)):
+    for name in frame.index.names if index else ():
+        if name is None or name in frame.columns:
+            continue
         (level,) = from_series([frame.index.get_level_values(name)], [str(name)], options)
         columns.append(replace(level, numeric=False))
     return Table(tuple(columns))
@@ -59,7 +61,8 @@ def from_series(
     table = TextTable()
     for name, values in zip(names, sequences, strict=True):
         series = pd.Series(values.tolist() if np.ma.isMaskedArray(values) else values)
-        if (texts := _texts(series)) is None:
+        texts = _texts(series)
+        if texts is None:
             typed[name] = _typed_column(series, name, options)
         else:
             kinds = classify(texts, options.missing_texts)
@@ -70,13 +73,12 @@ def from_series(
 
 def as_categories(column: TableColumn) -> TableColumn:
     """Return a column of numbers as names, which keep their values only as x or y."""
-
     if column.problem or np.isnan(column.numbers()).all():
         return replace(column, numeric=False)
 
     def read() -> Reading:
         note = f"The numbers in {column.name!r} are marked as categories, except as x or y."
-        return column.as_labels()._replace(notes=(Note("coding", note, routine=True),))
+        return column.as_labels()._replace(notes=(coding_note(column.name, note),))
 
     return replace(column, read=read, numeric=False, read_as_variable=column.read)
 
@@ -84,7 +86,8 @@ def as_categories(column: TableColumn) -> TableColumn:
 def _texts(series: pd.Series) -> pa.Array | None:
     """Return the cells of a column that holds text, or dates that are objects."""
     dtype = series.dtype
-    if labels := isinstance(dtype, pd.CategoricalDtype):
+    labels = isinstance(dtype, pd.CategoricalDtype)
+    if labels:
         if dtype.ordered or dtype.categories.dtype.kind in "iufb":
             return None
     elif dtype.kind != ("U" if isinstance(dtype, pd.ArrowDtype) else "O"):
@@ -123,7 +126,7 @@ def _read_typed(series: pd.Series, name: str, options: Options) -> Reading:
     if held == "categorical" and series.cat.ordered:
         levels = series.cat.categories
         gone = [level for level in levels if as_cell(level).lower() in options.missing_texts]
-        notes = taken_as_missing(name, [*map(str, gone)], int(series.isin(gone).sum()))
+        notes = taken_as_missing(name, list(map(str, gone)), int(series.isin(gone).sum()))
         kept = series.cat.remove_categories(gone).cat
         labels = [str(level) for level in kept.categories]
         return noted(code_levels(name, kept.codes.to_numpy(), labels, ordered=True), *notes)

@@ -31,7 +31,8 @@ class Grid:
         batches, widths, lines, total = [], [], [], 0
         for line, cells in rows:
             if "".join(cells).strip():
-                check_shape(len(cells), total := total + len(cells))
+                total += len(cells)
+                check_shape(len(cells), total)
                 batch.extend(cells)
                 widths.append(len(cells))
                 lines.append(line)

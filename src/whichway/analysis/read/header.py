@@ -20,7 +20,8 @@ def find_header(grid: Grid, *, aligned: bool) -> tuple[int | None, range]:
     """
     numeric, widths = grid.numeric, grid.widths[_TOP]
     if not numeric:
-        return (row := int(np.argmax(grid.widths == grid.width))), range(row, row + 1)
+        row = int(np.argmax(grid.widths == grid.width))
+        return row, range(row, row + 1)
     kinds = np.array([grid.column_kinds(index, _TOP) for index in numeric])
     numbers, words = (kinds == NUMBER).sum(axis=0), (kinds == TEXT).sum(axis=0)
     if numeric[0] > 0:  # R leaves out the cell above its row names, which shifts the header left
@@ -41,7 +42,9 @@ def find_header(grid: Grid, *, aligned: bool) -> tuple[int | None, range]:
         while grid.lines[top] - ends.get(top - 1, -np.inf) <= grid.line_step:
             top -= 1
         rows = [row for row in range(top, last + 1) if widths[row] in (grid.width, widths[last])]
-        return rows[_row_of_names([*map(grid.row, rows)])], range(rows[0], header_end(grid, last))
+        return rows[_row_of_names([grid.row(row) for row in rows])], range(
+            rows[0], header_end(grid, last)
+        )
 
     # What is left above the data is a title, unless it has the shape of a row.
     full = np.all([~matches(grid.column(index, _TOP), "") for index in numeric], axis=0)
@@ -57,8 +60,9 @@ def header_end(grid: Grid, last: int) -> int:
     for row in range(last + 1, len(grid)):
         cells = grid.row(row)
         numbers = set(np.array(cells)[grid.row_kinds(row) == NUMBER])
-        wordy = not numbers or numbers == {"1"} and _are_units(cells)  # the unit of a ratio is 1
-        if not wordy or _holds_data(grid, row) and set(cells) - {"", "-", "–", "---"}:
+        wordy = not numbers or (numbers == {"1"} and _are_units(cells))  # a ratio's unit is 1
+        only_dashes = set(cells) <= {"", "-", "–", "---"}
+        if not wordy or (not only_dashes and _holds_data(grid, row)):
             return row
     return len(grid)
 
@@ -93,8 +97,10 @@ def _row_of_names(rows: list[list[str]]) -> int:
     """The last row, unless it explains one above: by units, by questions or by fewer labels."""
     at, asks = len(rows) - 1, any(re.search(r"^\{|\?$", cell) for cell in rows[-1])
     for above in reversed(range(at)):
-        names, own, units = [*filter(None, rows[above])], {*rows[at]} - {""}, _are_units(rows[at])
-        if len(own) <= len(names) == len({*names}) and names[0][-1] != ":":  # as in "Site:,A"
+        names = [cell for cell in rows[above] if cell]
+        own = set(rows[at]) - {""}
+        units = _are_units(rows[at])
+        if len(own) <= len(names) == len(set(names)) and names[0][-1] != ":":  # as in "Site:,A"
             at = above if len(own) < len(names) or units or asks else at
             if units or at != above:
                 break
@@ -130,5 +136,7 @@ def _numbers_are_names(grid: Grid, row: int) -> bool:
         rare = len(whole) <= len(numbers) // 20  # at two decimals, one in a hundred is whole
         return rare or bool(abs(label - np.median(whole)) > 2 * np.ptp(whole))
 
-    regular = counted or labels == sorted(set(labels)) and labels[0] >= 100
-    return counted and not cells[0] or regular and all(map(is_foreign, filled, labels))
+    if counted and not cells[0]:  # the empty cell stands above the index of pandas
+        return True
+    rising = labels == sorted(set(labels)) and labels[0] >= 100
+    return (counted or rising) and all(map(is_foreign, filled, labels))

@@ -1,11 +1,11 @@
-"""The order that labels such as 10 mg, 3+, 2a, 18-24 or ++ have by their numbers or signs."""
+"""The order that labels such as 10 mg, 3+, 18-24, 1_Death or ++ have by their numbers or signs."""
 
 import re
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from whichway.analysis.read.spelling import UNIT
+from whichway.analysis.read.spelling import NO_ANSWER, UNIT
 from whichway.base.column import folded
 
 MAX_ORDERED = 30  # more different values are measurements, which should be plain numbers
@@ -20,6 +20,9 @@ _LABEL = re.compile(
     r"(?P<plus>\+)?(?:st|nd|rd|th|(?P<letter>[a-e])\b)? ?(?P<unit>(?:[^\W\d]|[%/°.])*?)s?"
     r"(?: or (?P<less>less|fewer|under|younger)|(?P<more>\+| (?:or|and) (?:more|over|older|up)))?"
 )
+# A number and a mark before a name, as in 1_Death, "2. Worse" or "3 = better".
+_NUMBERED = re.compile(r"[(\[]?(?P<number>-?\d\d?) ?[-–_.:=)\]] ?(?P<name>[<>≤≥$]* ?[^\W\d_].*)")
+_MOST_NUMBERED = 11  # as on a scale from 0 to 10; more are a list of sites or trades
 _SIGNS = {"---": -3, "--": -2, "-": -1, "–": -1, "0": 0, "+/-": 0, "±": 0}
 
 
@@ -33,7 +36,8 @@ class Rank(NamedTuple):
 
 def rank(label: str) -> Rank | None:
     """Return where a label stands on its scale, if it begins with a number."""
-    if not (found := _LABEL.fullmatch(folded(label).replace("−", "-"))):
+    found = _LABEL.fullmatch(folded(label).replace("−", "-"))
+    if not found:
         return None
     scale = 1000 if found["scale"] else 1
     number, end = (scale * _value(found[part] or found["number"]) for part in ("number", "end"))
@@ -58,6 +62,22 @@ def ranks(labels: Sequence[str]) -> list[Rank]:
     scale = [each._replace(unit="") for each in scale]
     overlap = any(low.end > high.number for low, high in pairwise(sorted(set(scale))))
     return [] if overlap else scale
+
+
+def numbered_ranks(labels: Sequence[str]) -> list[Rank]:
+    """Return what to sort each label by, if all are names that are numbered as a scale is."""
+    if len(labels) > _MOST_NUMBERED:
+        return []
+    numbers = []
+    for label in labels:
+        found = _NUMBERED.fullmatch(folded(label))
+        if not found or NO_ANSWER.search(found["name"].replace("_", " ")):  # 9_Unknown is no step
+            return []
+        numbers.append(int(found["number"]))
+    # A table may lack one step of its scale. Two labels with one number are not on a scale.
+    if not all(1 <= high - low <= 2 for low, high in pairwise(sorted(numbers))):
+        return []
+    return [Rank(number, 0, "", number, "") for number in numbers]
 
 
 def _have_one_unit(scale: Sequence[Rank]) -> bool:

@@ -8,9 +8,10 @@ import numpy as np
 
 from whichway.analysis.read.cells import Cells, TextTable
 from whichway.analysis.read.coding import code_levels, noted, taken_as_missing
-from whichway.analysis.read.label_order import MAX_ORDERED, Rank, rank, ranks
+from whichway.analysis.read.label_order import MAX_ORDERED, Rank, numbered_ranks, rank, ranks
 from whichway.analysis.read.spelling import MISSING, NUMBER, TEXT, matches
 from whichway.base.column import Reading, folded
+from whichway.base.notes import Note
 
 _MAX_NUMBERS_BESIDE_WORDS = 10  # more, as on a scale of 0 to 10, are measurements with remarks
 _MIN_GROUP = 3  # rows; text in fewer is a slip, and a group has on average at least as many
@@ -67,13 +68,22 @@ def read_labels(cells: Cells, *, nominal: bool = False) -> Reading:
         coded |= {text for text, kind in zip(spelt, kinds, strict=True) if kind == NUMBER}
     notes = list(taken_as_missing(cells.name, sorted(coded), sum(rows[text] for text in coded)))
     kept = _labels_that_look_missing(cells, labels - coded, set(spelt) - labels - coded)
-    notes += [
-        f"In column {cells.name!r}, {text!r} was read as a label like the others. If it means "
-        f"missing, give --missing {text}."
-        for text in sorted(kept & {"NA", "Na"})
-    ]
+    for text in sorted(kept & {"NA", "Na"}):
+        said = (
+            f"In column {cells.name!r}, {text!r} was read as a label like the others. If it means "
+            f"missing, give --missing {text}."
+        )
+        notes.append(Note("label like missing", said, columns=[cells.name]))
     groups = _spellings_of_each_label({text: rows[text] for text in labels - coded | kept})
-    order = [] if nominal else ranks([group[0] for group in groups])
+    firsts = [group[0] for group in groups]
+    numbering = [] if nominal else numbered_ranks(firsts)
+    if len(numbering) > 2:
+        said = (
+            f"The labels of {cells.name!r} were put in the order of their leading numbers. If they "
+            "have no order, name the column with --nominal."
+        )
+        notes.append(Note("numbered labels", said, columns=[cells.name]))
+    order = [] if nominal else numbering or ranks(firsts)
     if order:  # which also joins 10, 10.0 and 10 mg
         ranked: dict[Rank, list[str]] = defaultdict(list)
         for at, group in zip(order, groups, strict=True):
@@ -84,10 +94,11 @@ def read_labels(cells: Cells, *, nominal: bool = False) -> Reading:
     levels, ordered = [group[0] for group in groups], bool(order) or len(groups) == 2
     reading = code_levels(cells.name, codes, levels, ordered=ordered)
     if not nominal and not ordered and (NUMBER in kinds[[text in number for text in spelt]]):
-        notes.append(
+        said = (
             f"Column {cells.name!r} has both numbers and text, so each value was read as a group. "
             "If some text means missing, name it with --missing."
         )
+        notes.append(Note("numbers and text", said, columns=[cells.name]))
     return noted(reading, *notes)
 
 

@@ -16,8 +16,11 @@ from whichway.analysis.read.options import Options
 from whichway.analysis.read.spelling import NUMBER, TEXT, matches
 from whichway.analysis.read.table import Table, TableColumn, holds_row_labels
 from whichway.base.errors import InputError
+from whichway.base.notes import Note
 from whichway.base.pair import MIN_ROWS
 
+_HEADER = "header"
+_SKIPPED = "skipped rows"
 _SUMMARY = (
     r"(?i:((grand |sub)?totals?|sum|summe|gesamt|totale|totaal|合计|合計|итого"
     r"|mean|average|avg|median|mittelwert|moyenne|minimum|maximum|count|variance"
@@ -25,9 +28,12 @@ _SUMMARY = (
 )
 # These label a summary only beside another label. Alone, they may be a person or a country.
 _ALSO_NAMES = r"(?i:(min|max|sd|se|sem|n|cv|var|range|iqr)\.?:?)"
+_ROUNDING = 1e-3  # of a total
+_LEAST_SUMMED = 5  # values; one of fewer may be the sum of the rest by chance
+_SUMS_AMONG_COLUMNS = 0.02  # among thousands of centred columns, two end in their sum by chance
 
 
-def from_grid(grid: Grid, notes: list[str], options: Options) -> Table:
+def from_grid(grid: Grid, notes: list[Note], options: Options) -> Table:
     """With a header line among the `options`, the grid must begin at that line."""
     headed = None if options.header is None else options.header > 0
     grid.mark_missing(options.missing_texts)
@@ -47,25 +53,38 @@ def from_grid(grid: Grid, notes: list[str], options: Options) -> Table:
     notes += _skipped(grid, [at for at in range(rows.start) if at != row or not given], "above")
     notes += _skipped(grid, list(range(rows.stop, len(grid))), "below")
     if row is None or not given:
-        notes.append("No header was found, so the columns are named by their position.")
-    elif not headed and len(header) > 1:
-        notes.append(f"The names are those of {grid.place(row)}; --header chooses another row.")
-    elif not headed and np.isin(np.flatnonzero(grid.row_kinds(row) == NUMBER), grid.numeric).any():
-        notes.append(f"The numbers in {grid.place(row)} were read as column names.")
-    elif grid.separator == "," and len(given) > grid.widths[row]:
-        notes.append("The header is one name short, so the first column was taken as row names.")
+        notes.append(
+            Note(_HEADER, "No header was found, so the columns are named by their position.")
+        )
+    else:
+        notes += _on_names(grid, row, header, len(given), told=bool(headed))
     notes += _summaries(grid, rows) + _check_widths(grid, rows, len(given) if given else width)
     names = (given or []) + [""] * (width - len(given or []))
     columns = grid_columns(grid, rows, names, options)
     if _ends_in_totals(columns):
         columns = grid_columns(grid, slice(rows.start, rows.stop - 1), names, options)
-        notes.append(f"{grid.place(rows.stop - 1).capitalize()} holds the totals, and was skipped.")
+        place = grid.place(rows.stop - 1).capitalize()
+        notes.append(Note(_SKIPPED, f"{place} holds the totals, and was skipped."))
     if given and holds_row_labels(names[0], columns[0]):
         columns[0] = replace(columns[0], numeric=False)
     for cells in (_names(grid, at, rows, width) or [] for at in header):
         for column, cell in zip(columns, cells, strict=False):
             column.aliases.append(cell)
     return Table(tuple(columns), tuple(notes), partial(grid.place_among, rows))
+
+
+def _on_names(grid: Grid, row: int, header: range, names: int, *, told: bool) -> list[Note]:
+    """Return a note if the header is not one plain row of names."""
+    numbers = np.flatnonzero(grid.row_kinds(row) == NUMBER)
+    if not told and len(header) > 1:
+        text = f"The names are those of {grid.place(row)}; --header chooses another row."
+    elif not told and np.isin(numbers, grid.numeric).any():
+        text = f"The numbers in {grid.place(row)} were read as column names."
+    elif grid.separator == "," and names > grid.widths[row]:
+        text = "The header is one name short, so the first column was taken as row names."
+    else:
+        return []
+    return [Note(_HEADER, text)]
 
 
 def _names(grid: Grid, row: int, rows: slice, width: int) -> list[str] | None:
@@ -83,7 +102,7 @@ def _names(grid: Grid, row: int, rows: slice, width: int) -> list[str] | None:
     return None if spaced and len(names) != width else names
 
 
-def _check_widths(grid: Grid, rows: slice, width: int) -> list[str]:
+def _check_widths(grid: Grid, rows: slice, width: int) -> list[Note]:
     """Refuse a row whose cells may lie under the wrong names."""
     widths, advice = grid.widths[rows], f"quote any cell that holds {grid.separator!r}"
     wrong = widths > width
@@ -103,8 +122,11 @@ def _check_widths(grid: Grid, rows: slice, width: int) -> list[str]:
             f"columns; {advice}, or name the separator with --sep"
         )
     short = rows.start + np.flatnonzero((widths < min(width, grid.width)) & bool(grid.separator))
-    note = "{} has too few cells; the last columns were taken as missing there."
-    return [note.format(grid.place(row, len(short)).capitalize()) for row in short[:1]]
+    if not len(short):
+        return []
+    place = grid.place(short[0], len(short)).capitalize()
+    text = f"{place} has too few cells; the last columns were taken as missing there."
+    return [Note("short rows", text)]
 
 
 def _data_end(grid: Grid, start: int) -> int:
@@ -112,10 +134,11 @@ def _data_end(grid: Grid, start: int) -> int:
     end, labels = len(grid), list[str]()
     while grid.numeric and end > start:
         cells, kinds = grid.row(end - 1), grid.row_kinds(end - 1)
-        label = cells[place := int(np.argmax(kinds == TEXT))]
+        place = int(np.argmax(kinds == TEXT))
+        label = cells[place]
         filled = [index for index, cell in enumerate(cells) if cell]
         shaped = max(grid.numeric) < len(cells) <= grid.width and len(filled) > 1
-        remark = kinds[filled[0]] == TEXT and NUMBER not in kinds or cells[0] == "#"
+        remark = (kinds[filled[0]] == TEXT and NUMBER not in kinds) or cells[0] == "#"
         footer = remark and not shaped
         if re.fullmatch(f"{_SUMMARY}|{_ALSO_NAMES}", label):  # unless it is one of the categories
             footer = pc.sum(pc.equal(grid.column(place), label)).as_py() == 1
@@ -124,39 +147,47 @@ def _data_end(grid: Grid, start: int) -> int:
         end, labels = end - 1, [label, *labels]
     names = list(takewhile(re.compile(_ALSO_NAMES).fullmatch, labels))  # such as a last state SD
     extremes = {"min", "max"} <= {name.lower().rstrip(".:") for name in names}
-    end += 0 if extremes or any(re.fullmatch(_SUMMARY, each) for each in labels) else len(names)
+    if not extremes and not any(re.fullmatch(_SUMMARY, each) for each in labels):
+        end += len(names)
     if end <= start:
         raise InputError("the file has no rows of data")
     return end
 
 
-def _summaries(grid: Grid, rows: slice) -> list[str]:
+def _summaries(grid: Grid, rows: slice) -> list[Note]:
     """Rows labelled as summaries among the data cannot be told from a category, so they stay."""
     found = matches(grid.column(0, rows), f"(?i:(.* )?(sub)?totals?)|{_SUMMARY}")
     if not 0 < found.mean() < 0.25:
         return []
     place = grid.place(rows.start + found.argmax(), found.sum()).capitalize()
-    return [f"{place} is labelled as a total or a statistic, and was read as an observation."]
+    text = f"{place} is labelled as a total or a statistic, and was read as an observation."
+    return [Note("summary rows", text)]
 
 
 def _ends_in_totals(columns: list[TableColumn]) -> bool:
-    """Whether the last row, whatever its label, is the sum of the others in two columns or more."""
-    found = (np.nan_to_num(each.numbers()) for each in columns if _is_measured(each))
-    # One part in a thousand allows for rounding. Several non-zero rows rule out coincidence.
-    with np.errstate(all="ignore"):
-        return sum(abs(v[:-1].sum() / v[-1] - 1) < 1e-3 for v in found if (v != 0).sum() > 5) >= 2
+    """Whether the last row, whatever its label, is the sum of the others in several columns."""
+    sums = tried = 0
+    for column in filter(_is_measured, columns):
+        values = np.nan_to_num(column.numbers())
+        if values[-1] and np.count_nonzero(values) > _LEAST_SUMMED:
+            tried += 1
+            with np.errstate(all="ignore"):
+                sums += bool(abs(values[:-1].sum() / values[-1] - 1) < _ROUNDING)
+    return sums >= max(2, _SUMS_AMONG_COLUMNS * tried)
 
 
 def _is_measured(column: TableColumn) -> bool:
     return column.numeric and not column.problem and not column.as_column().levels
 
 
-def _skipped(grid: Grid, rows: list[int], side: str) -> list[str]:
+def _skipped(grid: Grid, rows: list[int], side: str) -> list[Note]:
     if not rows:
         return []
     place, start = grid.place(rows[0]), " ".join(filter(None, grid.row(rows[0])))
     start = repr(start if len(start) <= 40 else f"{start[:37]}...")
     if len(rows) == 1:
-        return [f"{place.capitalize()}, {side} the data, was skipped: {start}."]
-    many = f"{len(rows):,} {grid.unit}s"
-    return [f"{many} {side} the data were skipped, starting with {place}: {start}."]
+        text = f"{place.capitalize()}, {side} the data, was skipped: {start}."
+    else:
+        many = f"{len(rows):,} {grid.unit}s"
+        text = f"{many} {side} the data were skipped, starting with {place}: {start}."
+    return [Note(_SKIPPED, text)]

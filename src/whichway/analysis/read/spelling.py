@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from datetime import timedelta
 from decimal import Decimal
 from typing import Any
@@ -15,6 +14,14 @@ NO_VALUE = (
     *("", "na", "n/a", "n.a.", "n.a", "<na>", "nan", "-nan", "null", "none", "nil", "missing"),
     *(".", "..", "-", "--", "---", "–", "—", "?", "\\n"),
     *("#n/a", "#na", "#nv", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"),
+)
+# What a survey calls a lacking answer, in lower case.
+NO_ANSWER = re.compile(
+    r"\b(refus\w*|missing|no (answer|data)|do ?n[o'’]?t know|unknown"
+    r"|not (applicable|available|asked|answered|stated|ascertained|reported|known|in universe)"
+    r"|(prefer|rather) not|inapplicable|does not apply|keine angabe|weiss nicht|verweigert"
+    r"|ne sait pas|no sabe|no contesta)\b"
+    r"|^\W*\d*\W*(n/?a|n\.a\.|dk|dk/na|iap|nap|niu|skip(ped)?)\W*$"
 )
 MISSING, TEXT, NUMBER = range(3)  # the kinds of cell; a number may have either decimal mark
 _GAP = r"[ \x{a0}\x{2009}\x{202f}'’]"  # between thousands: spaces, and the Swiss apostrophe
@@ -36,7 +43,8 @@ def _pattern(decimal: str) -> str:
     # "1," is a cell with its separator attached, not a number.
     mark, group, places = (r"\.", ",", "*") if decimal == "." else (",", r"\.", "+")
     grouped = rf"[1-9]\d{{0,2}}(?:(?:{group}\d{{3}})+|(?:{_GAP}\d{{3}})+)"
-    grouped += r"|[1-9]\d?(?:,\d\d)+,\d{3}" if decimal == "." else ""  # lakhs and crores
+    if decimal == ".":
+        grouped += r"|[1-9]\d?(?:,\d\d)+,\d{3}"  # lakhs and crores
     digits = rf"(?:(?:\d+|{grouped})(?:{mark}\d{places})?|{mark}\d+)(?:[eE][-+−]?\d+)?"
     sign, after = rf"{_CURRENCY}{_GAP}*", rf"(?:{_GAP}?(?:%|{_CURRENCY}))?"
     plain = rf"(?:[-+−]?(?:{sign})?|{sign}[-−]){digits}{after}|[-+−]?(?i:inf|infinity)"
@@ -51,6 +59,11 @@ NUMBER_WITH = {mark: _pattern(mark) for mark in ".,"}
 
 def matches(cells: pa.Array, pattern: str) -> np.ndarray:
     return pc.match_substring_regex(cells, f"^(?:{pattern})$").to_numpy(zero_copy_only=False)
+
+
+def has_digits(cells: pa.Array) -> bool:
+    """A quick test that spares a column of words the long patterns, which are slow to build."""
+    return bool(pc.any(pc.match_substring_regex(cells, r"\d"), min_count=0).as_py())
 
 
 def tidied(cells: pa.Array) -> pa.Array:
@@ -83,10 +96,18 @@ def signs(cells: pa.Array) -> list[str]:
     return pc.unique(pc.replace_substring_regex(cells, r"[^%$€£¥₹]+", "")).to_pylist()
 
 
+def plain_floats(cells: pa.Array) -> np.ndarray | None:
+    """Return the numbers, if all are as a program writes them. Most columns are."""
+    try:
+        return pc.cast(cells, pa.float64()).to_numpy()
+    except pa.ArrowInvalid:
+        return None
+
+
 def to_floats(cells: pa.Array, decimal: str) -> np.ndarray:
-    if decimal == ".":
-        with suppress(pa.ArrowInvalid):  # most columns need nothing removed
-            return pc.cast(cells, pa.float64()).to_numpy()
+    plain = plain_floats(cells) if decimal == "." else None
+    if plain is not None:
+        return plain
     if matches(cells, rf".*(?:\(.*|-)|{_ZERO}").any():
         cells = pc.replace_substring_regex(cells, rf"^(?:{_ZERO})$", "0")
         cells = pc.replace_substring_regex(cells, r"^.*\((.*)\).*$|^(.*)-$", r"-\1\2")
@@ -104,7 +125,9 @@ def as_cell(value: Any) -> str:
         return f"{'-' * sign}{''.join(map(str, digits))}e{exponent}"
     if isinstance(value, timedelta):
         return f"{value.days} days {timedelta(0, value.seconds, value.microseconds)}"
-    return "" if value is None else f"{value:.0f}" if isinstance(value, float) else str(value)
+    if isinstance(value, float):
+        return f"{value:.0f}"
+    return "" if value is None else str(value)
 
 
 def as_seen(cell: str) -> str:

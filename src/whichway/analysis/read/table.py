@@ -47,7 +47,7 @@ class TableColumn:
         return self.reading.is_date
 
     @property
-    def notes(self) -> tuple[str, ...]:
+    def notes(self) -> tuple[Note, ...]:
         return self.reading.notes
 
     def as_column(self) -> Column:
@@ -57,7 +57,8 @@ class TableColumn:
         """The column as a possible cause or effect, whose values must have an order."""
         if self.read_as_variable:
             return self.read_as_variable().column
-        if (column := self.as_column()).kind == "nominal":
+        column = self.as_column()
+        if column.kind == "nominal":
             raise InputError(
                 f"column {self.name!r} is not numeric, and its values have no order: "
                 f"{listed(column.levels, 4)}; it can be a covariate, with --given"
@@ -72,7 +73,8 @@ class TableColumn:
         if self.read_as_labels and (self.problem or (abs(self.numbers()) >= 2**53).any()):
             return self.read_as_labels()
         values = self.as_column().values
-        seen, first = np.unique(values[known := ~np.isnan(values)], return_index=True)
+        known = ~np.isnan(values)
+        seen, first = np.unique(values[known], return_index=True)
         levels = [self.reading.shown(row) for row in np.flatnonzero(known)[first]]
         codes = np.where(known, np.searchsorted(seen, values), -1)
         return code_levels(self.name, codes, levels, ordered=len(levels) == 2)
@@ -127,7 +129,7 @@ def nth_row(row: int) -> str:
 @dataclass(frozen=True, eq=False)
 class Table:
     columns: tuple[TableColumn, ...]
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
     place: Callable[[int], str] = nth_row  # where the user finds a row, which counts from 0
 
     def numeric(self) -> list[TableColumn]:
@@ -190,7 +192,7 @@ class Table:
             raise InputError(f"choose two of {among} with -x and -y: {listed(names)}{why}")
         return named[0] or rest.pop(0), named[1] or rest.pop(0)
 
-    def notes_on(self, used: Sequence[TableColumn], *, chosen: bool) -> tuple[str, ...]:
+    def notes_on(self, used: Sequence[TableColumn], *, chosen: bool) -> tuple[Note, ...]:
         """How these columns were read. If they were `chosen` for the user, what was left out."""
         notes = [*self.notes, *(note for column in used for note in column.notes)]
         taken = set(used)
@@ -204,10 +206,13 @@ class Table:
 def distinct_names(names: list[str]) -> list[str]:
     """Give a nameless or repeated column its position."""
     counts = Counter(names)
-    return [
-        name if name and counts[name] == 1 else f"{name} (column {at})" if name else f"column {at}"
-        for at, name in enumerate(names, 1)
-    ]
+    distinct = []
+    for position, name in enumerate(names, 1):
+        if not name:
+            distinct.append(f"column {position}")
+        else:
+            distinct.append(name if counts[name] == 1 else f"{name} (column {position})")
+    return distinct
 
 
 def holds_row_labels(name: str, column: TableColumn) -> bool:

@@ -11,6 +11,7 @@ from whichway.analysis.read.dates import are_dates
 from whichway.analysis.read.grid import Grid
 from whichway.analysis.read.header import find_header
 from whichway.base.errors import InputError
+from whichway.base.notes import Note
 
 # In order of preference: each is less likely than the next to occur inside a cell.
 _SEPARATORS = {"tab": "\t", "semicolon": ";", "pipe": "|", "comma": ",", "space": " "}
@@ -19,11 +20,16 @@ _ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "c
 _TRIAL_LINES = 500  # enough to get past any title and well into the rows
 
 
+class _UnsplitError(InputError):
+    """A line cannot be split at this separator, which may only be the wrong one."""
+
+
 def decode(data: bytes, encoding: str | None) -> str:
     """The text, without a byte-order mark or the end-of-file mark of DOS."""
     if encoding is None:
         match = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=0.5).best()
-        if b"\0\0\0\0\0\0\0\0" in data.rstrip(b"\0")[:4096] or match is None and b"\0" in data:
+        run_of_zeros = bytes(8) in data.rstrip(b"\0")[:4096]
+        if run_of_zeros or (match is None and b"\0" in data):
             raise InputError("the file is in a binary format that is not read; save it as CSV")
         if match is None:
             raise InputError("the file is not UTF-8, UTF-16 or Windows-1252 text; give --encoding")
@@ -36,7 +42,7 @@ def decode(data: bytes, encoding: str | None) -> str:
         raise InputError(f"the file is not {encoding} text ({error}); check --encoding") from None
 
 
-def split(content: bytes, sep: str | None, skip: int) -> tuple[Grid, list[str]]:
+def split(content: bytes, sep: str | None, skip: int) -> tuple[Grid, list[Note]]:
     """The cells of UTF-8 text below its first `skip` lines, and notes."""
 
     def lines() -> Iterator[str]:
@@ -51,7 +57,7 @@ def split(content: bytes, sep: str | None, skip: int) -> tuple[Grid, list[str]]:
     grid = Grid(_rows(lines(), mark, skip, joined), "line", mark)
     more = f" (and likewise in {len(joined) - 1:,} more places)" if joined[1:] else ""
     why = f"were read as one row, because a quoted cell runs across them{more}"
-    return grid, [f"Lines {span} {why}." for span in joined[:1]]
+    return grid, [Note("joined lines", f"Lines {span} {why}.") for span in joined[:1]]
 
 
 def _rows(
@@ -65,22 +71,26 @@ def _rows(
     try:
         for cells in reader:
             yield first, cells
-            if (last := skip + reader.line_num) > first:
+            last = skip + reader.line_num
+            if last > first:
                 joined.append(f"{first:,} to {last:,}")
             first = last + 1
     except csv.Error as error:
         advice = "check its quotation marks, or name the separator with --sep"
-        raise InputError(f"cannot split line {first:,} into cells ({error}); {advice}") from None
+        raise _UnsplitError(f"cannot split line {first:,} into cells ({error}); {advice}") from None
 
 
 def _choose_separator(lines: list[str], skip: int) -> str:
     """The separator under which the first lines look most like a table of numbers."""
-    fits, refusal = {}, None
+    fits = {}
+    refusal: InputError | None = None
     for mark in _SEPARATORS.values():
         try:
             fits[mark] = _fit(Grid(_rows(lines, mark, skip, [], strict=False), "line", mark))
-        except InputError as error:
+        except _UnsplitError as error:
             refusal = refusal or error
+        except InputError as error:  # a limit, which says more
+            refusal = error
     best = max(fits, key=fits.__getitem__, default=",")
     if refusal and (not fits or fits[best][0] < 2):
         raise refusal

@@ -10,15 +10,13 @@ import numpy as np
 
 from whichway.analysis.read.coding import code_levels, noted, taken_as_missing
 from whichway.analysis.read.frame import as_categories
+from whichway.analysis.read.spelling import NO_ANSWER
 from whichway.analysis.read.table import TableColumn
 from whichway.base.column import Reading, folded
 
-_NO_ANSWER = re.compile(
-    r"\b(refus\w*|missing|no (answer|response|data)|non-?response|do ?n[o'’]?t know|unknown"
-    r"|not (applicable|available|asked|answered|stated|ascertained|reported|known|in universe)"
-    r"|(prefer|rather) not|inapplicable|does not apply|keine angabe|weiss nicht|verweigert"
-    r"|ne sait pas|no sabe|no contesta)\b"
-    r"|^\W*\d*\W*(n/?a|n\.a\.|dk|dk/na|iap|nap|niu|skip(ped)?)\W*$"
+_NO_RESPONSE = re.compile(r"\b(no |non-?)response\b")  # to a question, or else to a treatment
+_FILLERS = (
+    r"\b(to|say|answer(ed)?|or|data|values?|item|system|user|i|not sure|can.?t say)\b|[\W\d_]"
 )
 
 
@@ -48,18 +46,34 @@ def with_labels(column: TableColumn, labels: Mapping[Any, str], *, nominal: bool
 
 def _categories(numbers: Reading, levels: dict[str, float], nominal: bool) -> Reading:
     name, values = numbers.column.name, numbers.column.values
-    codes = np.where(np.isnan(values), -1, np.searchsorted([*levels.values()], values))
-    reading = code_levels(name, codes, [*levels], ordered=not nominal or len(levels) == 2)
+    codes = np.where(np.isnan(values), -1, np.searchsorted(list(levels.values()), values))
+    reading = code_levels(name, codes, list(levels), ordered=not nominal or len(levels) == 2)
     return noted(reading, *numbers.notes)
 
 
 def _means_missing(code: float, labels: dict[float, str], column: TableColumn) -> bool:
     options, label = column.options, folded(labels[code])
-    if options.keeps_codes or {label, f"{code:.15g}"} & {*options.missing_texts}:
-        return not options.keeps_codes
-    answers = {each for each, text in labels.items() if not _NO_ANSWER.search(folded(text))}
-    if code not in answers:
-        return not {code - 1, code + 1} <= answers  # "don't know" may be the middle of a scale
-    # Whatever it is called, a negative code below a scale of 1, 2 and so on is no answer.
-    balanced = answers == {-each for each in answers}
-    return code < 0 and {1, 2} <= answers and 0 not in answers and not balanced
+    if options.keeps_codes:
+        return False
+    if {label, f"{code:.15g}"} & set(options.missing_texts):
+        return True
+    answers = _answers(labels)
+    if code in answers:
+        # Whatever it is called, a negative code is no answer if the scale starts at 1.
+        return code < 0 and {1, 2} <= answers and not answers & {-1, 0}
+    neighbours = answers & {code - 1, code + 1}
+    if len(neighbours) == 2:  # "don't know" may be the middle of a scale
+        return False
+    if not neighbours or code < 0:
+        return True
+    # Beside the answers, "refused surgery" or "missing teeth" is one of them.
+    return not re.sub(_FILLERS, "", _NO_RESPONSE.sub("", NO_ANSWER.sub("", label)))
+
+
+def _answers(labels: dict[float, str]) -> set[float]:
+    """Return the codes whose labels do not speak of a lacking answer."""
+    texts = {code: folded(label) for code, label in labels.items()}
+    answers = {code for code, text in texts.items() if not NO_ANSWER.search(text)}
+    silent = {code for code in answers if _NO_RESPONSE.search(texts[code])}
+    to_treatment = any(re.search("respon|remission", texts[code]) for code in answers - silent)
+    return answers if to_treatment else answers - silent

@@ -8,15 +8,17 @@ from typing import Any
 from whichway.analysis.read.grid import Grid
 from whichway.analysis.read.spelling import as_cell
 from whichway.base.errors import InputError, listed, unknown_name
+from whichway.base.notes import Note
 from whichway.base.pair import MIN_ROWS
 
 
-def read_sheet(data: bytes, name: str | None, skip: int) -> tuple[Grid, list[str]]:
+def read_sheet(data: bytes, name: str | None, skip: int) -> tuple[Grid, list[Note]]:
     import openpyxl  # only now, as it takes a while
 
     sheets = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets
     sheet = _choose(sheets, name)
-    notes = [f"Sheet {sheet.title!r} was read."] if sheets[1:] and not name else []
+    chosen = len(sheets) > 1 and not name
+    notes = [Note("sheet", f"Sheet {sheet.title!r} was read.")] if chosen else []
     return Grid((row for row in _rows(sheet) if row[0] > skip), "row"), notes
 
 
@@ -29,7 +31,8 @@ def _choose(sheets: list[Any], name: str | None) -> Any:
         return known[name.casefold()]
     visible = [sheet for sheet in sheets if sheet.sheet_state == "visible"] or sheets
     lengths = {sheet: len(list(islice(_rows(sheet), MIN_ROWS))) for sheet in visible}
-    if len(tables := [sheet.title for sheet in visible if lengths[sheet] == MIN_ROWS]) > 1:
+    tables = [sheet.title for sheet in visible if lengths[sheet] == MIN_ROWS]
+    if len(tables) > 1:
         raise InputError(f"the workbook has several tables; choose with --sheet: {listed(tables)}")
     return max(visible, key=lengths.__getitem__)
 
