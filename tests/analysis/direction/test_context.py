@@ -6,6 +6,7 @@ import pytest
 import whichway
 from whichway.analysis.direction.context import EXPLAINED, in_context
 from whichway.analysis.direction.covariate_checks import check_covariates
+from whichway.analysis.rows.lags import lagged_pair
 from whichway.base.column import Column
 from whichway.base.errors import InputError
 from whichway.base.pair import make_pair
@@ -131,3 +132,14 @@ def test_a_straight_link_from_a_skewed_cause_is_not_reversed_within_groups():
         y = x + 1.5 * rng.normal(size=100)[group] + 0.7 * rng.normal(size=500)
         scores.append(whichway.direction(x, y, "instant", group=group).score)
     assert min(scores) > 0
+
+
+def test_a_shared_season_is_no_link_and_no_delay_and_hides_no_true_one():
+    month = np.arange(240.0)
+    x, y = 3 * np.sin([month * np.pi / 6, (month - 1) * np.pi / 6]) + subjects((1, 240))[:, 0]
+    lagged = lagged_pair(Column("x", x), Column("y", y), (), 1)
+    assert not judged(lagged).is_directed
+    driven = lagged_pair(Column("x", x), Column("y", y + np.roll(x, 1)), (), 1)
+    assert judged(driven).verdict == "x->y"
+    linked = make_pair(x, y + 2 * x, time=Column("month", month))
+    assert in_context(linked, Evidence(2, verdict="x->y")).verdict == "x->y"

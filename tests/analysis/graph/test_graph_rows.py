@@ -9,11 +9,11 @@ from scipy.signal import lfilter
 from whichway.analysis.graph.knowledge import Knowledge, Skeleton
 from whichway.analysis.graph.search.method import UNJUDGED, find_graph
 from whichway.analysis.graph.structured.between_groups import CONSTANT_FIRST
-from whichway.analysis.graph.structured.seasons import seasons
 from whichway.analysis.graph.structured.trend_doubts import NEIGHBOURS, TRENDS
 from whichway.analysis.graph.support import support
 from whichway.analysis.rows.lags import in_time
 from whichway.analysis.rows.sample import Sample
+from whichway.analysis.rows.seasons import seasons
 from whichway.base.column import Column, Reading
 from whichway.replication.datasets.tables.simulate_panels import simulate_panel, simulate_series
 from whichway.replication.study.granger import granger_edges
@@ -216,7 +216,8 @@ def test_a_true_link_between_rising_series_keeps_its_arrow(rng):
 
 def test_a_shared_season_or_wave_makes_no_arrow(rng):
     x, y = 2 * np.sin(np.arange(240) * np.pi / 6) + rng.normal(size=(2, 240))
-    assert [each.name for each in seasons(sample_of(series(x=x, y=y)))] == ["a cycle of 12 steps"]
+    sample = sample_of(series(x=x, y=y))
+    assert [each.name for each in seasons(sample.columns, sample.time)] == ["a cycle of 12 steps"]
     assert search(series(x=x, y=y), 1)[0] == []
     assert [edge.doubt for edge in search(series(x=x, y=y))[0]] == [TRENDS]
     x, y = np.arange(5) + rng.normal(size=(2, 100, 5))
@@ -256,3 +257,10 @@ def test_a_category_of_many_labels_is_a_cause_and_an_effect(rng):
     assert links(search(frame)[0]) == {"sitex", "sitey"}
     last = search(frame, tiers=(("x", "y", "noise", "other"), ("site",)))[0]
     assert {edge.cause for edge in last if edge.effect == "site"} == {"x", "y"}
+
+
+def test_an_age_and_a_weekday_get_no_cause(rng):
+    day, noise = np.arange(300), rng.normal(size=(2, 300))
+    weekday = np.array([*"abcde"])[day % 5]
+    frame = series(age=40 + day / 365, weekday=weekday, y=noise[0] + 2 * (day % 5 == 4), z=noise[1])
+    assert not {edge.effect for edge in search(frame, 1)[0]} & {"age", "weekday"}

@@ -46,12 +46,13 @@ def with_row_warnings(pair: Pair, evidence: Evidence) -> Evidence:
 
 
 def with_time_warning(pair: Pair, evidence: Evidence) -> Evidence:
-    """Withdraw a direction within groups that a trend or shocks common to all could explain."""
+    """Withdraw a direction that a season, or what all groups share at a time, could explain."""
     if not evidence.is_directed or not pair.time or not time_alone_could_explain(pair):
         return evidence
+    how = "in all groups alike" if pair.group else "in one cycle"
     text = (
-        f"The rows form a series or groups: both columns change with {pair.time.name!r} in all "
-        "groups alike, which alone could explain their link, so no direction is named."
+        f"The rows form a series or groups: both columns change with {pair.time.name!r} {how}, "
+        "which alone could explain their link, so no direction is named."
     )
     return _withdrawn(evidence, Note(SERIAL, text, columns=[pair.time.name]))
 

@@ -6,9 +6,9 @@ import numpy as np
 
 from whichway.analysis.graph.search.column_set import ColumnSet
 from whichway.analysis.graph.search.scores import Scores
-from whichway.analysis.graph.structured.seasons import seasons
 from whichway.analysis.rows.canonical import canonical_sample
 from whichway.analysis.rows.sample import Sample
+from whichway.analysis.rows.seasons import seasons
 from whichway.analysis.rows.steps import changes_rarely, is_step
 from whichway.base.column import Array, Column
 from whichway.base.pair import MIN_ROWS
@@ -36,7 +36,8 @@ class RowScores(Scores):
         columns = [*sample.columns, *sample.past]
         if self.time and self.time.name not in sample.names:
             columns.append(self.time)
-        columns += seasons(sample)
+        if self.time:
+            columns += seasons(sample.columns, self.time)
         self.calendar = ColumnSet.of(range(self.nodes + len(sample.past), len(columns)))
         self.place = {(each.past_of or each.name, each.lag): at for at, each in enumerate(columns)}
         self.clock = self.place[self.time.name, 0] if self.time else None
