@@ -5,7 +5,7 @@ functions has the mean 0. With covariates the ranks are those of the residuals, 
 are regressed out of the functions again (Shah and Peters, 2020). So are the levels of a group.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -35,25 +35,40 @@ class Trend(NamedTuple):
 def independence_p_value(
     x: Array, y: Array, given: Sequence[Column] = (), group: Column | None = None
 ) -> float:
-    """Return the p-value for x and y being independent, given the covariates and the group.
+    """Return the p-value for x and y being independent, given the covariates and the group."""
+    return min(1.0, *_p_values(x, y, given, group))
+
+
+def are_independent(
+    x: Array, y: Array, given: Sequence[Column], group: Column | None, *, level: float
+) -> bool:
+    """Return whether that p-value is above `level`. It stops at the first test that fails."""
+    return all(p_value > level for p_value in _p_values(x, y, given, group))
+
+
+def _p_values(x: Array, y: Array, given: Sequence[Column], group: Column | None) -> Iterator[float]:
+    """Yield each test's p-value, corrected by Bonferroni.
 
     A trend is the commonest dependence, so it is tested alone too, and has half of the level.
     """
     if not given and not group:
-        tests = zip(rank_functions(x), rank_functions(y), strict=True)
-        squares = [((a.T @ b) ** 2 / len(x)).ravel() for a, b in tests]
-        return _bonferroni(*(float(chdtrc(len(each), each.sum())) for each in squares))
+        for a, b in zip(rank_functions(x), rank_functions(y), strict=True):
+            squares = ((a.T @ b) ** 2 / len(x)).ravel()
+            yield 2 * float(chdtrc(len(squares), squares.sum()))
+        return
     fit = LeastSquares(given, len(x), group)
-    residuals = _residuals(x, fit), _residuals(y, fit)
-    if not all(each.any() for each in residuals):
-        return 1.0
-    (a_scores, a), (b_scores, b) = (
-        map(fit.residuals, rank_functions(each, _DEGREE - 1)) for each in residuals
-    )
+    x_left, y_left = _residuals(x, fit), _residuals(y, fit)
+    if not x_left.any() or not y_left.any():
+        yield 1.0
+        return
+    yield 2 * _trend(x_left, y_left, fit).p_value
+    a_scores, a = map(fit.residuals, rank_functions(x_left, _DEGREE - 1))
+    b_scores, b = map(fit.residuals, rank_functions(y_left, _DEGREE - 1))
+    yield 2 * (3 * _uncorrelated(a, b, fit))
     # An effect is a curve of its cause as recorded, which the cause's residuals may hide.
-    of_x, of_y = (fit.residuals(rank_functions(each, _CURVE_DEGREE)[1]) for each in (x, y))
-    curves = [_uncorrelated(*each, fit) for each in ((a, b), (of_x, b_scores), (of_y, a_scores))]
-    return _bonferroni(_trend(*residuals, fit).p_value, _bonferroni(*curves))
+    for cause, effect_scores in ((x, b_scores), (y, a_scores)):
+        curve = fit.residuals(rank_functions(cause, _CURVE_DEGREE)[1])
+        yield 2 * (3 * _uncorrelated(curve, effect_scores, fit))
 
 
 def trend(x: Array, y: Array, given: Sequence[Column] = (), group: Column | None = None) -> Trend:
@@ -149,7 +164,3 @@ def _design_effect(products: Array, fitted: int, fit: LeastSquares) -> tuple[flo
     groups = 1 / np.sum((by_row / by_row.sum()) ** 2)  # fewer, if some vary far more than the rest
     ratio = by_group / by_row.sum() * fit.freedom / len(products)
     return max(1.0, ratio * groups / max(groups - fitted, groups / _MOST_BIAS)), max(groups - 1, 2)
-
-
-def _bonferroni(*p_values: float) -> float:
-    return min(1.0, len(p_values) * min(p_values))

@@ -17,7 +17,7 @@ from whichway.run.evaluator import Evaluator, analyse
 from whichway.run.parallel import parallel_map
 from whichway.stats.shape import link_of
 
-_BATCH = 50  # quick pairs that a process takes at a time: under a second of work
+_BATCH = 100  # quick pairs that a process takes at a time: about a second of work
 _RANK = {"x->y": 0, "y->x": 0, "undecided": 1, "independent": 2, None: 3}
 
 

@@ -5,7 +5,6 @@ common cause.
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -15,13 +14,14 @@ from whichway.base.column import Array, Column
 from whichway.base.notes import Note
 from whichway.base.pair import MAX_LEVELS, MAX_ROWS, MIN_ROWS, ROWS_PER_LEVEL, Pair
 from whichway.base.ties import ranks
-from whichway.stats.independence import independence_p_value
+from whichway.stats.independence import are_independent
 
 THIRD_COLUMN = "third column"  # the kind of a note
 _SCREENED_ROWS = 2000  # enough to rank the columns; the test then takes more
 _BINS = 16  # of a numeric column, which leave under 2% of a normal one's variance
 _NEAR_COPY = 0.95  # of the variance of x's or y's ranks; with more, nothing is left to be related
 _LEFT = 0.4  # of the squared dependence; a column that leaves more is not worth the test
+_LEFT_IF_ADJUSTED = 0.9  # the ranking does not know the covariates, and is only rough
 _SUSPECTS = 2
 _RELATED, _UNRELATED = 0.001, 0.05  # far apart, so that no weak link is explained by chance
 _PRESENT = 0.7  # of the pair's rows, which the third column must have
@@ -34,16 +34,20 @@ class ThirdColumns:
         """The `columns` have all of the table's rows, of which those in `places` are used."""
         self._rows = np.sort(places)[:: len(places) // _SCREENED_ROWS + 1]
         self._columns = {column.name: column for column in columns}
-        binned = [(c, bins) for c in columns if (bins := self._bins(c)) is not None]
-        self._thirds = [column for column, _ in binned]
-        counts = [bins.max() + 1 for _, bins in binned]
-        self._starts = np.cumsum([0, *counts[:-1]])
-        self._cells = np.array([b + at for (_, b), at in zip(binned, self._starts, strict=False)])
+        self._thirds, starts, cells, start = [], [], [], 0
+        for column in columns:
+            bins = self._bins(column)
+            if bins is not None:  # all columns' bins are numbered in one run
+                self._thirds.append(column)
+                starts.append(start)
+                cells.append(start + bins)
+                start += bins.max() + 1
+        self._starts, self._cells = np.array(starts), np.array(cells)
         self._sizes = np.bincount(self._cells.astype(int).ravel())
         self._profile = cache(self._profile_of)
 
     def suspects(self, x: str, y: str, given: Sequence[str], *, adjusted: bool) -> list[Column]:
-        """Return the likeliest columns. If the pair is `adjusted`, the ranking is only rough."""
+        """Return the likeliest columns. An `adjusted` pair has covariates, a group or lags."""
         if not self._thirds:
             return []
         (a, a_means), (b, b_means) = self._profile(x), self._profile(y)
@@ -52,12 +56,10 @@ class ThirdColumns:
         shares = (left**2).sum(axis=(0, 1)) / ((whole**2).sum() + 1e-300)
         copied = [np.add.reduceat(means[0] ** 2, self._starts) for means in (a_means, b_means)]
         shares[np.maximum(*copied) > _NEAR_COPY] = np.inf
-        ranked = sorted(
-            (share, column.name)
-            for share, column in zip(shares.round(9), self._thirds, strict=True)
-            if share < (0.9 if adjusted else _LEFT) and column.name not in (x, y, *given)
-        )
-        return [self._columns[name] for _, name in ranked[:_SUSPECTS]]
+        likely = np.flatnonzero(shares.round(9) < (_LEFT_IF_ADJUSTED if adjusted else _LEFT))
+        ranked = sorted((shares[at].round(9), self._thirds[at].name) for at in likely)
+        names = [name for _, name in ranked if name not in (x, y, *given)]
+        return [self._columns[name] for name in names[:_SUSPECTS]]
 
     def _bins(self, column: Column) -> np.ndarray | None:
         values = column.values[self._rows]
@@ -67,7 +69,7 @@ class ThirdColumns:
         if column.kind != "nominal":
             values = np.where(seen, np.floor(_BINS * ranks(values)), np.nan)
         bins = np.unique(values, return_inverse=True)[1]
-        most = max(min(MAX_LEVELS, len(bins) // ROWS_PER_LEVEL), _BINS * (column.kind != "nominal"))
+        most = min(MAX_LEVELS, len(bins) // ROWS_PER_LEVEL) if column.kind == "nominal" else _BINS
         return bins if 0 < bins.max() <= most else None
 
     def _profile_of(self, name: str) -> tuple[Array, Array]:
@@ -86,22 +88,32 @@ def note_on_third_column(pair: Pair, suspects: Sequence[Column]) -> list[Note]:
     if pair.places is None:
         return []
     for suspect in suspects:
-        third = suspect.take(pair.places)
-        rows = replace(pair, given=(*pair.given, third)).take(~np.isnan(third.values))
-        if len(rows) < max(2 * MIN_ROWS, _PRESENT * len(pair)):
-            continue
-        rows = rows.take(np.arange(0, len(rows), len(rows) // MAX_ROWS + 1))
-        if any(np.ptp(column.values) == 0 for column in (*rows.columns, rows.given[-1])):
-            continue
-        if (
-            independence_p_value(rows.x, rows.y, rows.given, rows.group) > _UNRELATED
-            and independence_p_value(rows.x, rows.y, rows.given[:-1], rows.group) < _RELATED
-        ):
+        if _explains(_on_rows(suspect, pair.places), pair):
             x, y = pair.names
             text = (
-                f"Column {third.name!r} explains the link: {x!r} and {y!r} are independent once it "
-                "is held fixed. It is either a common cause or a step between them. If it is a "
+                f"Column {suspect.name!r} explains the link: {x!r} and {y!r} are independent once "
+                "it is held fixed. It is either a common cause or a step between them. If it is a "
                 "common cause, name it with --given."
             )
-            return [Note(THIRD_COLUMN, text, columns=[third.name])]
+            return [Note(THIRD_COLUMN, text, columns=[suspect.name])]
     return []
+
+
+def _on_rows(column: Column, places: np.ndarray) -> Column:
+    """The column itself keeps its features from one pair of a screen to the next."""
+    is_whole = np.array_equal(places, np.arange(len(column.values)))
+    return column if is_whole else column.take(places)
+
+
+def _explains(third: Column, pair: Pair) -> bool:
+    rows = np.flatnonzero(~np.isnan(third.values))
+    if len(rows) < max(2 * MIN_ROWS, _PRESENT * len(pair)):
+        return False
+    rows = rows[:: len(rows) // MAX_ROWS + 1]
+    if len(rows) < len(pair):
+        pair, third = pair.take(rows), third.take(rows)
+    if any(np.ptp(column.values) == 0 for column in (*pair.columns, third)):
+        return False
+    if not are_independent(pair.x, pair.y, (*pair.given, third), pair.group, level=_UNRELATED):
+        return False
+    return not are_independent(pair.x, pair.y, pair.given, pair.group, level=_RELATED)

@@ -176,6 +176,8 @@ def _other(column: Column, pair: Pair) -> Column:
 
 
 def _residuals(column: Column, pair: Pair, rival: Column | None = None) -> Array:
+    if not pair.given and not pair.group:
+        return column.standardised
     return column.standardised - fit_additive(column, pair.given, rival, pair.group).effect
 
 
