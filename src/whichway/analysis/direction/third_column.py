@@ -5,7 +5,7 @@ common cause.
 """
 
 from collections.abc import Sequence
-from functools import cache
+from functools import lru_cache
 
 import numpy as np
 
@@ -23,6 +23,8 @@ _NEAR_COPY = 0.95  # of the variance of x's or y's ranks; with more, nothing is 
 _LEFT = 0.4  # of the squared dependence; a column that leaves more is not worth the test
 _LEFT_IF_ADJUSTED = 0.9  # the ranking does not know the covariates, and is only rough
 _SUSPECTS = 2
+_MOST_COLUMNS = 2000  # among more, as in a table of genes, some column would fit by chance
+_KEPT_PROFILES = 500  # as many columns as a screen pairs with each other
 _RELATED, _UNRELATED = 0.001, 0.05  # far apart, so that no weak link is explained by chance
 _PRESENT = 0.7  # of the pair's rows, which the third column must have
 
@@ -35,7 +37,7 @@ class ThirdColumns:
         self._rows = np.sort(places)[:: len(places) // _SCREENED_ROWS + 1]
         self._columns = {column.name: column for column in columns}
         self._thirds, starts, cells, start = [], [], [], 0
-        for column in columns:
+        for column in columns if len(columns) <= _MOST_COLUMNS else ():
             bins = self._bins(column)
             if bins is not None:  # all columns' bins are numbered in one run
                 self._thirds.append(column)
@@ -44,7 +46,7 @@ class ThirdColumns:
                 start += bins.max() + 1
         self._starts, self._cells = np.array(starts), np.array(cells)
         self._sizes = np.bincount(self._cells.astype(int).ravel())
-        self._profile = cache(self._profile_of)
+        self._profile = lru_cache(_KEPT_PROFILES)(self._profile_of)
 
     def suspects(self, x: str, y: str, given: Sequence[str], *, adjusted: bool) -> list[Column]:
         """Return the likeliest columns. An `adjusted` pair has covariates, a group or lags."""
