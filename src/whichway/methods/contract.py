@@ -34,7 +34,7 @@ Sides = tuple[tuple[str, ...], ...]  # the names of the terms of x -> y, and tho
 STAGES = MARGINALS, FORWARD, BACKWARD, SCORE = "marginals", "forward", "backward", "score"
 # Of all that is done with covariates, groups and lags. Raise it when such results change. It enters
 # only the keys of such pairs, so no plain fit is repeated for it.
-CONTEXT_VERSION = 4
+CONTEXT_VERSION = 5
 # Kinds of notes.
 NOT_CONVERGED = "did not converge"
 NO_DIRECTION = "no direction"  # why the verdict names none

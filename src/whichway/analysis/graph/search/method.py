@@ -29,7 +29,7 @@ from whichway.analysis.rows.sample import Sample
 from whichway.base.errors import listed
 from whichway.base.pair import MIN_ROWS
 
-VERSION = 6  # raise it when a graph's results change: stored searches are then done again
+VERSION = 7  # raise it when a graph's results change: stored searches are then done again
 
 UNJUDGED = "too few rows or groups to judge it"
 
