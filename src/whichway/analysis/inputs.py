@@ -1,10 +1,9 @@
 """Check what a caller hands in, and cut it to the rows that will be used."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from whichway.analysis.describe.choices import Choices
+from whichway.analysis.describe.described_table import DescribedTable
 from whichway.base.errors import InputError, failing_as, listed, whole_number
 from whichway.base.pair import MAX_ROWS, Pair
 from whichway.methods.contract import Method, Run
@@ -32,17 +31,17 @@ def checked_run(seed: Any) -> Run:
     return Run(whole_number("the seed", seed, MAX_SEED))
 
 
-def bearable_by(method: Method, choices: Choices, given: Any) -> Choices:
-    """Return the choices for this method. One that takes no covariates gets no group by itself."""
+def bearable_by(method: Method, described: DescribedTable) -> DescribedTable:
+    """Return the table for this method. One that takes no covariates gets no group by itself."""
     if method.takes_covariates:
-        return choices
-    if given or choices.lags or choices.group:
+        return described
+    if described.given or described.choices.lags or described.choices.group:
         able = [name for name in NAMES if get_method(name).takes_covariates]
         raise InputError(
             f"method {method.name!r} cannot take covariates, groups or lags; "
             f"choose from {listed(able)}"
         )
-    return replace(choices, group=False)
+    return described.stating(group=False)
 
 
 def rows_to_use(pair: Pair, method: Method, run: Run) -> Pair:

@@ -9,7 +9,8 @@ from scipy.stats import multivariate_normal
 
 import whichway
 from whichway.analysis.describe import levels
-from whichway.analysis.describe.resemblance import LevelMeans
+from whichway.analysis.describe.described_table import DescribedTable
+from whichway.analysis.describe.levels import LevelMeans
 from whichway.analysis.graph.graph_sample import graph_sample
 from whichway.analysis.read.frame import from_frame
 from whichway.cli import main
@@ -30,7 +31,7 @@ def sites(rng):
 
 
 def sample_of(frame, **options):
-    return graph_sample(from_frame(frame), **options)
+    return graph_sample(DescribedTable(from_frame(frame)), **options)
 
 
 def test_numbered_sites_explain_a_link_as_their_names_do(sites):

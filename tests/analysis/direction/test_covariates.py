@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 import whichway
+from whichway.analysis.describe.described_table import DescribedTable
 from whichway.analysis.direction.screen import screen_table
 from whichway.analysis.read.frame import from_frame
 from whichway.cli import main
@@ -140,7 +141,7 @@ def test_a_screen_in_processes_equals_one_in_turn(study, monkeypatch):
     alone = whichway.screen(study, METHOD, given=["site"])
     monkeypatch.setattr("whichway.analysis.direction.screen_pairs._BATCH", 1)
     table, method = from_frame(study), get_method(METHOD)
-    shared = screen_table(table, method, Run(), given=["site"], workers=2)
+    shared = screen_table(DescribedTable(table), method, Run(), given=["site"], workers=2)
     pd.testing.assert_frame_equal(alone, shared.frame(), check_exact=True)
     assert "moderate" in shared.text() or "strong" in shared.text()
 
@@ -148,7 +149,9 @@ def test_a_screen_in_processes_equals_one_in_turn(study, monkeypatch):
 def test_a_screen_in_a_worker_of_the_callers_pool_starts_no_process(study, monkeypatch):
     monkeypatch.setattr("whichway.analysis.direction.screen_pairs._BATCH", 1)
     monkeypatch.setitem(multiprocessing.current_process()._config, "daemon", True)
-    ranked = screen_table(from_frame(study), get_method(METHOD), Run(), workers=2).frame()
+    ranked = screen_table(
+        DescribedTable(from_frame(study)), get_method(METHOD), Run(), workers=2
+    ).frame()
     assert ranked["verdict"].notna().sum() == 6
 
 

@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 import whichway
+from whichway.analysis.describe.described_table import DescribedTable
 from whichway.analysis.direction.screen import screen_table
 from whichway.analysis.read.frame import from_frame
 from whichway.base.errors import FitError
@@ -47,14 +48,18 @@ class Counter:
 
     def screen(self, frame, workers=1, seed=0, **changes):
         method = replace(self.method, **changes)
-        return screen_table(from_frame(frame), method, Run(seed), workers=workers).frame()
+        return screen_table(
+            DescribedTable(from_frame(frame)), method, Run(seed), workers=workers
+        ).frame()
 
 
 @pytest.mark.parametrize("method", ["gp", "auto"])
 def test_each_row_is_what_direction_gives(frame, method):
     frame = frame[["dose", "response", "side"]].copy()
     frame.loc[:4, "side"] = np.nan
-    ranked = screen_table(from_frame(frame), get_method(method), Run(2), workers=3).frame()
+    ranked = screen_table(
+        DescribedTable(from_frame(frame)), get_method(method), Run(2), workers=3
+    ).frame()
     assert list(ranked) == ["x", "y", "verdict", "score", "probability", "notes", "shape"]
     assert len(ranked) == 3
     for row in ranked.itertuples():

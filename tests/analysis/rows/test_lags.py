@@ -3,18 +3,12 @@ import pandas as pd
 import pytest
 
 import whichway
-from whichway.analysis.describe.choices import Choices
-from whichway.analysis.direction.pair_sample import pair_sample
-from whichway.analysis.direction.sequences import table_of
-from whichway.analysis.options import with_index
-from whichway.analysis.read.options import Options
+from whichway.analysis.direction.judge import from_sequences, question_in
 from whichway.base.errors import InputError
 
 
 def pair_of(x, y, lags):
-    table, index = table_of(x, y, None, None, Options())
-    choices = with_index(Choices(lags=lags), index, table)
-    return pair_sample(table, table.columns, choices).pair("x", "y")
+    return question_in(*from_sequences(x, y, lags=lags)).sample.pair("x", "y")
 
 
 def lagged(index, lags=1, missing=()):

@@ -1,159 +1,216 @@
-"""The group of each row: the column that the user names, or else one that names subjects."""
+"""The group of each row: the columns that the user names, or else evident subjects.
 
+That rows resemble each other is no evidence: those of one occupation do too, and an occupation can
+be an effect of x. Only a name, or a design in which each label is seen at each time, is.
+"""
+
+import re
+from calendar import month_abbr
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from whichway.analysis.describe.choices import Choices
-from whichway.analysis.describe.missing import blanked
-from whichway.analysis.describe.name_hints import (
-    IDENTIFIER,
-    SUBJECT,
-    TIME,
-    only_names_a_unit,
-    words,
-)
-from whichway.analysis.describe.other_columns import other_columns
-from whichway.analysis.describe.subjects import find_subjects
-from whichway.analysis.read.table import Table, TableColumn
-from whichway.analysis.rows.sample import Sample
-from whichway.base.column import Column
+from whichway.analysis.describe import name_hints
+from whichway.analysis.describe.decisions import GROUP, Decision
+from whichway.analysis.describe.levels import as_labels
+from whichway.analysis.describe.name_hints import IDENTIFIER, hints_at_labels, words
+from whichway.analysis.read.table import TableColumn
+from whichway.base.column import Array, Column, Reading
 from whichway.base.errors import InputError
-from whichway.base.pair import MAX_LEVELS, ROWS_PER_LEVEL
 
-_WITNESSES = 40  # columns; more would only cost time
+_LABELLED = 0.9  # the share of rows that must have a label,
+_REPEATED = 0.45  # and that must share it with another row; with fewer, most rows would be lost
+_FEWEST = 3  # labels; `patient` with two says who is ill
+_SEVERAL, _MANY = 10, 50  # labels, which a category seldom has, and which an amount seldom has
+_EVEN = 0.5  # the groups' sizes over their mean; an amount has thin tails, and so varies more
 _IN_BLOCKS = 0.2  # changes of label for each row; below this, a label lasts several rows
-_IN_WAVES = 0.25  # of the labels' sizes over their mean; subjects seen in waves are about even
-_TURN_OFF = "To turn this off, give --group none."
+# A `family` may be one of birds, and a `household` may be a number of people.
+_ALSO_A_CATEGORY = {"subject", "family", "animal", "school", "customer", "user", "worker"}
+_ALSO_AN_AMOUNT = {"child", "student", "pupil", "employee", "mother", "mom", "family", "household"}
+_SUBJECT_IDS = {"hid", "hhid", "pid", "uid"}  # of households, persons and users
+_CENTRES = {"centre", "center", "site", "clinic", "hospital", "school"}
+_MONTHS = re.compile("|".join(month_abbr[1:]), re.IGNORECASE)
 
 
-def with_group(
-    sample: Sample, table: Table, choices: Choices, named: Collection[str], given: Collection[str]
-) -> Sample:
-    """Return the sample with its group. A `named` column stays a column; one `given` may not."""
-    if choices.group is False:
-        return sample
-    if choices.group:
-        return _grouped(sample, choices.group, choices, "Links were judged within the {} of {}.")
-    columns = [*sample.columns, *other_columns(table, sample.names, choices)]
-    free = [column for column in columns if column.name not in named]
-    free += [each.as_labels().column for each in choices.labels]
-    covariates = [column for column in sample.columns if column.name in given]
-    witnesses = sorted(columns, key=lambda c: (c.name not in named, c.name))[:_WITNESSES]
-    found = find_subjects(free, witnesses)
-    if found and choices.lags and _is_a_state(found, choices):
-        found = None
-    why = "The {} of {} each have rows that resemble each other, so links were judged within them."
-    if found and not (choices.lags or choices.time):
-        # Labels that the user holds fixed, or wants in a graph, allow for their groups already.
-        labels = [c for c in sample.columns if c in covariates or c.name in named and c.levels]
-        if any(_is_bearable(each) and _refines(each, found) for each in labels):
-            found = None
-    if not found and (choices.lags or choices.time):
-        found = _stacked_series(free, covariates, choices)
-        why = "The {} of {} each have a series of their own, so links were judged within them."
-    if not found:
-        return sample
-    column = next(each for each in (*table.columns, *choices.labels) if each.name == found.name)
-    return _grouped(sample, column, choices, f"{why} {_TURN_OFF}")
+class Grouping(NamedTuple):
+    column: Column  # over all the table's rows
+    decision: Decision
+    visit: str | None = None  # the column with which it forms a grid
 
 
-def _grouped(sample: Sample, column: TableColumn, choices: Choices, note: str) -> Sample:
-    group = blanked(column.as_labels().column, choices.missing or ())
-    labelled = ~np.isnan(group.values)
-    count = len(np.unique(group.values[labelled]))
+def stated_grouping(group: Column, names: Sequence[str]) -> Grouping:
+    count = _count(group)
     if count < 2:
         raise InputError(f"the group {group.name!r} has a single value, so there are no groups")
-    if count == labelled.sum():
+    if count == np.sum(~np.isnan(group.values)):
         raise InputError(
             f"every group of {group.name!r} has one row, so there is nothing to compare within it"
         )
-    sample = replace(sample, group=replace(group, kind="nominal"))
-    sample = sample.only({*sample.names} - {group.name})
-    sample = sample.noted(note.format(f"{count:,} groups", repr(group.name)))
-    if labelled.all():
-        return sample
-    return sample.take(labelled).noted(
-        f"Rows with no value of {group.name!r} were dropped: {(~labelled).sum():,}."
-    )
+    text = f"The rows were taken in the {count:,} groups of {group.name!r}."
+    return Grouping(replace(group, kind="nominal"), Decision(GROUP, tuple(names), "stated", text))
 
 
-def _is_a_state(labels: Column, choices: Choices) -> bool:
-    """Whether the labels come and go within one series, as the wind's directions do."""
-    if IDENTIFIER.search(labels.name) or SUBJECT & words(labels.name):
-        return False
-    values = labels.values
-    if clock := choices.time or choices.index:
-        times = clock.as_time().column.values
-        if not are_distinct(times, np.zeros(len(times))):
-            return False
-        values = values[np.argsort(times)]
-    sizes = np.unique(values[~np.isnan(values)], return_counts=True)[1]
-    in_blocks = np.count_nonzero(np.diff(values[~np.isnan(values)])) < len(sizes)
-    return bool(not in_blocks and (clock or sizes.std() > _IN_WAVES * sizes.mean()))
+def evident_grouping(labels: Sequence[Column], visits: Sequence[Column]) -> Grouping | None:
+    """Return the finest subjects among the `labels`, by their name or their grid with a visit."""
+    found = []
+    for column in filter(_has_repeated_labels, labels):
+        visit = grid_with(column, visits)
+        if _is_named_for_subjects(column):
+            grouping = _evident(column, "its name is a word for subjects", visit)
+            if visit is None:
+                grouping = _within_centres(column, labels, visits) or grouping
+            found.append((True, grouping))
+        elif visit and _may_be_subjects(column):
+            reason = f"each of its labels has one row at each of several values of {visit!r}"
+            found.append((False, _evident(column, reason, visit)))
+
+    def rank(candidate: tuple[bool, Grouping]) -> tuple[bool, int, bool, bool, str]:
+        named, (column, _, visit) = candidate
+        return visit is not None, _count(column), named, bool(column.levels), column.name
+
+    return max(found, key=rank)[1] if found else None
 
 
-def _stacked_series(
-    columns: Sequence[Column], covariates: Sequence[Column], choices: Choices
-) -> Column | None:
-    """Return the label that parts several series: within it no time repeats, or it is in blocks."""
-    labels = [each for each in columns if each.levels and each not in covariates]
-    subjects = [
-        each
-        for each in columns
-        if (IDENTIFIER.search(each.name) or only_names_a_unit(each.name))
-        and not (each.values % 1 > 0).any()
-    ]
-    covariates = [
-        each
-        for each in covariates
-        if not (each.values % 1 > 0).any() and not TIME & words(each.name)
-    ]
-    if clock := choices.time or choices.index:
-        times = clock.as_time().column.values
-        if are_distinct(times, np.zeros(len(times))):
+def stacked_series(labels: Sequence[Column], given: Collection[str]) -> Grouping | None:
+    """Return the label that parts several series, where the rows' order is the only time.
+
+    A label that comes back, as a season does, is a state of one series. So it must be a covariate
+    or be named like a unit, and then come in one block for each value, or in turns.
+    """
+    found = []
+    for column in filter(_has_repeated_labels, labels):
+        count, rows = _count(column), len(column.values)
+        one_block_each = count == np.count_nonzero(np.diff(column.values)) + 1
+        in_blocks = one_block_each and count <= (0.5 if column.levels else _IN_BLOCKS) * rows
+        in_turns = bool((column.values[count:] == column.values[:-count]).all())
+        if not column.levels and count == 2:  # a 0 that turns into a 1 is a change in one series
+            in_blocks = False
+        named = hints_at_labels(column.name)
+        held_fixed = column.name in given and not name_hints.TIME & words(column.name)
+        if (named and in_turns) or ((named or held_fixed) and in_blocks):
+            found.append(column)
+    if not found:
+        return None
+    finest = max(found, key=lambda column: (_count(column), column.name))
+    return _evident(finest, "each of its labels has a series of its own", None)
+
+
+def joined(parts: Sequence[Column]) -> Column:
+    """Return a label for each combination, as for patient numbers that restart in each centre."""
+    values = np.array([part.values for part in parts])
+    labelled = ~np.isnan(values).any(axis=0)
+    _, first, codes = np.unique(values[:, labelled], True, True, axis=1)
+    combined = np.full(len(labelled), np.nan)
+    combined[labelled] = codes.ravel()
+    rows = np.flatnonzero(labelled)[first]
+    levels = tuple(" / ".join(Reading(part).shown(row) for part in parts) for row in rows)
+    return Column(" / ".join(part.name for part in parts), combined, "nominal", levels)
+
+
+def as_label(column: TableColumn) -> Column | None:
+    """Return a column of text or whole numbers as it is, and None for any other."""
+    with suppress(InputError):  # a fault in a column that nobody asked for does no harm
+        if column.blank or column.holds_dates:
             return None
-        parting = [
-            each
-            for each in (*covariates, *labels, *subjects)
-            if 2 * _count(each) <= len(times) and are_distinct(times, each.values)
-        ]
-        return min(parting, key=lambda c: (c not in covariates, _count(c), c.name), default=None)
-    # A label that comes back, as a season does, is a state of one series.
-    blocks = [
-        each
-        for each in (*covariates, *subjects)
-        if (each.levels and each in covariates or _count(each) > 2)
-        and 1 < _count(each) == np.count_nonzero(np.diff(each.values)) + 1
-        and _count(each) <= max(_IN_BLOCKS, 0.5 * bool(each.levels)) * len(each.values)
-    ]
-    # Without a time, only its name tells subjects that take turns from seasons.
-    blocks += [each for each in subjects if _takes_turns(each)]
-    return max(blocks, key=lambda each: (_count(each), each.name), default=None)
+        if column.numeric and column.problem:  # such as a family 136A among numbers
+            return column.as_labels().column
+        found = column.as_column()
+        if (np.abs(found.values) >= 2**53).any():  # long identifiers differ in their last digits
+            return column.as_labels().column
+        if found.levels or column.numeric and not (found.values % 1 > 0).any():
+            return found
+    return None
 
 
-def _takes_turns(labels: Column) -> bool:
-    """Whether the labels come again and again in one order, as in a panel sorted by its waves."""
-    count, values = _count(labels), labels.values
-    return bool(1 < count <= len(values) / 2 and (values[count:] == values[:-count]).all())
-
-
-def are_distinct(times: np.ndarray, groups: np.ndarray, but: float = 0) -> bool:
+def are_distinct(times: Array, groups: Array, but: float = 0) -> bool:
     """Whether no time is repeated within a group, `but` for a share. A missing one never is."""
     order = np.lexsort((times, groups))
     repeated = (np.diff(times[order]) == 0) & (np.diff(groups[order]) == 0)
     return bool(repeated.sum() <= but * len(times))
 
 
+def is_named_like_subjects(name: str) -> bool:
+    """Whether a name is like `patient no` or a bare `id`, and not like `occupation_id`."""
+    found = words(name)
+    if found & _SUBJECT_IDS:
+        return True
+    if found <= name_hints.NUMBERING:
+        return bool(IDENTIFIER.search(name))
+    return found - name_hints.NUMBERING <= name_hints.SUBJECT
+
+
+def _evident(column: Column, reason: str, visit: str | None, *names: str) -> Grouping:
+    text = (
+        f"Column {column.name!r} was taken as the group, with {_count(column):,} labels, because "
+        f"{reason}. To turn this off, give --group none."
+    )
+    decision = Decision(GROUP, names or (column.name,), "evident", text)
+    return Grouping(column if column.kind == "nominal" else as_labels(column), decision, visit)
+
+
+def _has_repeated_labels(column: Column) -> bool:
+    sizes = _sizes(column)
+    if len(sizes) < 2 or sizes.sum() < _LABELLED * len(column.values):
+        return False
+    return bool(sizes[sizes > 1].sum() >= _REPEATED * sizes.sum())
+
+
+def _is_named_for_subjects(column: Column) -> bool:
+    """Whether the name says so, and the values leave the word no other sense."""
+    if not is_named_like_subjects(column.name):
+        return False
+    sizes, named = _sizes(column), words(column.name)
+    if len(sizes) >= _MANY or IDENTIFIER.search(column.name):
+        return len(sizes) >= _FEWEST
+    if not column.levels and named & _ALSO_AN_AMOUNT:
+        return bool(len(sizes) >= _SEVERAL and sizes.std() < _EVEN * sizes.mean())
+    if all(re.search(r"\d", label) for label in column.levels):  # 17, or P17
+        return len(sizes) >= _FEWEST
+    return len(sizes) >= _SEVERAL and not named & _ALSO_A_CATEGORY
+
+
+def _may_be_subjects(column: Column) -> bool:
+    """Months form a grid with years, and so do an experiment's doses with its days."""
+    months = bool(column.levels) and all(map(_MONTHS.match, column.levels))
+    return not months and not words(column.name) & (name_hints.ARM | name_hints.VISIT)
+
+
+def grid_with(column: Column, visits: Sequence[Column]) -> str | None:
+    """Return a visit such that most labels are seen at most of its values, and none twice."""
+    for visit in visits:
+        seen = ~np.isnan(column.values) & ~np.isnan(visit.values)
+        if visit.name == column.name or seen.mean() < _LABELLED:
+            continue
+        labels, times = column.values[seen], visit.values[seen]
+        sizes = np.unique(labels, return_counts=True)[1]
+        mostly_seen = np.mean(2 * sizes > len(np.unique(times))) > 0.5
+        if mostly_seen and are_distinct(times, labels):
+            return visit.name
+    return None
+
+
+def _within_centres(
+    subjects: Column, labels: Sequence[Column], visits: Sequence[Column]
+) -> Grouping | None:
+    """Return subjects whose numbers start again in each centre: only both together form a grid."""
+    if any(are_distinct(visit.values, subjects.values) for visit in visits):
+        return None
+    for centre in labels:
+        if centre is subjects or not words(centre.name) & _CENTRES:
+            continue
+        both = joined([centre, subjects])
+        if _count(both) > _count(subjects) and (visit := grid_with(both, visits)):
+            reason = f"the labels of {subjects.name!r} start again in each {centre.name!r}"
+            return _evident(both, reason, visit, centre.name, subjects.name)
+    return None
+
+
+def _sizes(column: Column) -> np.ndarray:
+    return np.unique(column.values[~np.isnan(column.values)], return_counts=True)[1]
+
+
 def _count(column: Column) -> int:
-    return len(np.unique(column.values[~np.isnan(column.values)]))
-
-
-def _is_bearable(column: Column) -> bool:
-    return _count(column) <= min(MAX_LEVELS, len(column.values) // ROWS_PER_LEVEL)
-
-
-def _refines(fine: Column, coarse: Column) -> bool:
-    seen = ~np.isnan(fine.values + coarse.values)
-    return len(np.unique(fine.values[seen] + 1j * coarse.values[seen])) <= _count(fine)
+    return len(_sizes(column))

@@ -1,63 +1,43 @@
 """Whole numbers that are names, as of sites or diagnoses: a shift for each fits, and no curve."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
-from scipy.special import logsumexp
+from scipy.special import fdtrc, logsumexp
 
-from whichway.analysis.describe.resemblance import LevelMeans, level_means, scaled_ranks
-from whichway.analysis.rows.sample import Sample
+from whichway.analysis.describe.decisions import NUMBERS_AS_LABELS, Decision, flag
+from whichway.analysis.describe.name_hints import IDENTIFIER
 from whichway.base.column import Array, Column
 from whichway.base.pair import MAX_LEVELS, ROWS_PER_LEVEL
+from whichway.base.ties import ranks
 from whichway.stats.additive.basis import basis_of
 
 _FEWEST = 4  # levels; a curve passes through any three as easily as shifts do
 _LEAD = 4.0  # nats over all the other columns, since most numbers are amounts
 _VARIANCES = np.geomspace(1e-3, 3, 8)  # of a line, a curve or the shifts, in a target's variance
 _MISFIT = 0.05  # of a curve's variance; no curve follows a real amount exactly
-_LEVEL = 0.01  # a column that the numbers do not move says nothing of what they are
+_JUMP = 2.0  # the variance of a jump's height; a jump cannot be much larger in a standard column
+_UNMOVED = 0.01  # a p-value; a column that the numbers do not move says nothing of what they are
 _WITNESSES = 8  # the columns that they move most; more only cost time
 
 
-def with_levels(sample: Sample, candidates: Collection[str]) -> Sample:
-    """Return the sample with each of the `candidates` as labels if the evidence prefers that."""
-    numbered = [each for each in sample.columns if each.name in candidates and _may_be_names(each)]
-    targets, chosen = scaled_ranks(sample.columns) if numbered else {}, {}
-    for column in numbered:
-        moved = [each for each in level_means(column, targets).values() if each.p_value < _LEVEL]
-        moved.sort(key=lambda each: each.noise)
-        if sum(map(lead_of_levels, moved[:_WITNESSES])) > _LEAD:
-            chosen[column.name] = _as_labels(column)
-    return replace(sample, columns=(*(chosen.get(c.name, c) for c in sample.columns),)).noted(
-        *(
-            f"The values of {name!r} were taken as {len(column.levels):,} labels with no order, "
-            "because a shift for each fits far better than a curve."
-            for name, column in chosen.items()
-        )
-    )
+class LevelMeans(NamedTuple):
+    """A one-way analysis of variance of one column, scaled to variance 1."""
+
+    levels: Array  # the numbers that have a row, in rising order
+    sizes: Array  # their rows, or their subjects
+    means: Array
+    noise: float  # the variance within levels
+
+    @property
+    def p_value(self) -> float:
+        labels, rows = len(self.sizes), self.sizes.sum()
+        between = self.sizes @ self.means**2 / (labels - 1)
+        return float(fdtrc(labels - 1, rows - labels, between / max(self.noise, 1e-12)))
 
 
-def lead_of_levels(found: LevelMeans) -> float:
-    """Return the log Bayes factor of a shift for each level against a line and a curve."""
-    basis, shifts = basis_of(Column("", found.levels)), np.eye(len(found.levels))
-    line, bends = basis.features[0], basis.features[1:]
-    curve = bends.T * basis.prior[1:] @ bends + _MISFIT * shifts
-    curves = [a * np.outer(line, line) + b * curve for a in _VARIANCES[::2] for b in _VARIANCES]
-    return _evidence(found, [each * shifts for each in _VARIANCES]) - _evidence(found, curves)
-
-
-def _evidence(found: LevelMeans, priors: Sequence[Array]) -> float:
-    """Return log p(means), up to a constant, averaged over covariances of the true means."""
-    # The 1 frees the overall mean, and the floor keeps an exact formula's evidence finite.
-    roots = np.linalg.cholesky(np.array(priors) + 1 + np.diag((found.noise + 0.01) / found.sizes))
-    means = np.broadcast_to(found.means[:, None], (len(roots), len(found.means), 1))
-    misfit = np.sum(np.linalg.solve(roots, means) ** 2, axis=(1, 2))
-    sizes = np.log(np.diagonal(roots, axis1=1, axis2=2)).sum(axis=1)
-    return float(logsumexp(-misfit / 2 - sizes) - np.log(len(priors)))
-
-
-def _may_be_names(column: Column) -> bool:
+def may_be_names(column: Column) -> bool:
     seen = column.values[~np.isnan(column.values)]
     if column.kind == "nominal" or (seen % 1).any():
         return False
@@ -66,9 +46,115 @@ def _may_be_names(column: Column) -> bool:
     return bool(bearable and np.median(sizes) >= ROWS_PER_LEVEL)
 
 
-def _as_labels(column: Column) -> Column:
+def judge_numbers(
+    column: Column, witnesses: Mapping[str, Array], subjects: Column | None
+) -> Decision | None:
+    """Return the decision that a column's numbers are labels, if that is evident.
+
+    `witnesses` are the ranks of the table's columns. A patient's age is the same at each visit, so
+    the rows that one of the `subjects` has at one number count once.
+    """
+    if IDENTIFIER.search(column.name):
+        reason = "it is named like an identifier"
+    else:
+        others = [values for name, values in witnesses.items() if name != column.name]
+        analyses = level_means(column, others, subjects)
+        moved = sorted((a for a in analyses if a.p_value < _UNMOVED), key=lambda a: a.noise)
+        if sum(map(lead_of_levels, moved[:_WITNESSES])) <= _LEAD:
+            return None
+        reason = "a shift for each fits far better than a curve"
+    count = len(np.unique(column.values[~np.isnan(column.values)]))
+    text = (
+        f"The values of {column.name!r} were taken as {count:,} labels with no order, because "
+        f"{reason}. To keep them as amounts, give {flag('numeric', column.name)}."
+    )
+    return Decision(NUMBERS_AS_LABELS, (column.name,), "evident", text)
+
+
+def ranks_by_name(columns: Sequence[Column]) -> dict[str, Array]:
+    """Return the ranks of each column that has an order, with NaN where it is missing."""
+    found = {}
+    for column in columns:
+        seen = ~np.isnan(column.values)
+        if column.kind != "nominal" and seen.any() and np.ptp(column.values[seen] / 2):
+            found[column.name] = np.full(len(seen), np.nan)
+            found[column.name][seen] = ranks(column.values[seen])
+    return found
+
+
+def level_means(
+    numbers: Column, targets: Sequence[Array], subjects: Column | None = None
+) -> list[LevelMeans]:
+    """Return the analysis of each target that has three levels or more, and rows to spare."""
+    levels, codes = np.unique(numbers.values, return_inverse=True)
+    usable = ~np.isnan(numbers.values)
+    units, level_of_unit = np.arange(len(codes)), codes
+    if subjects:
+        usable &= ~np.isnan(subjects.values)
+        cells = np.nan_to_num(subjects.values).astype(int) * len(levels) + codes
+        cells, units = np.unique(cells, return_inverse=True)
+        level_of_unit = cells % len(levels)
+    found = []
+    for target in targets:
+        seen = usable & ~np.isnan(target)
+        rows = np.bincount(units[seen], minlength=len(level_of_unit))
+        totals = np.bincount(units[seen], target[seen], len(level_of_unit))
+        values = totals[rows > 0] / rows[rows > 0]
+        if analysis := _analysis(levels, level_of_unit[rows > 0], values):
+            found.append(analysis)
+    return found
+
+
+def _analysis(levels: Array, codes: np.ndarray, values: Array) -> LevelMeans | None:
+    sizes = np.bincount(codes, minlength=len(levels))
+    present = sizes > 0
+    spare = len(values) - present.sum()
+    if present.sum() < 3 or spare < 5 or np.ptp(values) < 1e-9:
+        return None
+    values = (values - values.mean()) / values.std(ddof=1)
+    means = np.bincount(codes, values, len(levels))[present] / sizes[present]
+    noise = max(values @ values - sizes[present] @ means**2, 0) / spare
+    return LevelMeans(levels[present], sizes[present].astype(float), means, noise)
+
+
+def lead_of_levels(found: LevelMeans) -> float:
+    """Return the log Bayes factor of a shift for each level against a curve, which may jump."""
+    count = len(found.levels)
+    basis, shifts = basis_of(Column("", found.levels)), np.eye(count)
+    line, bends = basis.features[0], basis.features[1:]
+    curve = bends.T * basis.prior[1:] @ bends + _MISFIT * shifts
+    curves = [a * np.outer(line, line) + b * curve for a in _VARIANCES[::2] for b in _VARIANCES]
+    jumps = np.sqrt(_JUMP) * np.tri(count, count - 1, -1)  # as at the age of a pension
+    smooth, jumping = _evidences(found, curves, jumps)
+    as_labels, _ = _evidences(found, [each * shifts for each in _VARIANCES], jumps[:, :1])
+    return as_labels - float(np.logaddexp(smooth, jumping) - np.log(2))
+
+
+def _evidences(found: LevelMeans, priors: Sequence[Array], jumps: Array) -> tuple[float, float]:
+    """Return log p(means), up to a constant, averaged over covariances of the true means.
+
+    The second figure adds one column of `jumps` with a standard normal weight, and averages over
+    those too.
+    """
+    # The 1 frees the overall mean, and the floor keeps an exact formula's evidence finite.
+    roots = np.linalg.cholesky(np.array(priors) + 1 + np.diag((found.noise + 0.01) / found.sizes))
+    whitened = np.linalg.solve(roots, np.c_[found.means, jumps][None])
+    means, jumps = whitened[:, :, :1], whitened[:, :, 1:]
+    log_determinants = np.log(np.diagonal(roots, axis1=1, axis2=2)).sum(axis=1)
+    plain = -np.sum(means**2, axis=(1, 2)) / 2 - log_determinants
+    # A jump adds a matrix of rank one, so Sherman and Morrison's formula gives its evidence.
+    precision = 1 + np.sum(jumps**2, axis=1)
+    gains = (np.sum(means * jumps, axis=1) ** 2 / precision - np.log(precision)) / 2
+    return _log_mean(plain), _log_mean(plain[:, None] + gains)
+
+
+def _log_mean(logs: Array) -> float:
+    return float(logsumexp(logs) - np.log(logs.size))
+
+
+def as_labels(column: Column) -> Column:
     seen = ~np.isnan(column.values)
     levels = np.unique(column.values[seen])
     codes = np.where(seen, np.searchsorted(levels, column.values), np.nan)
-    labels = (column.levels[int(each)] if column.levels else f"{each:.0f}" for each in levels)
-    return Column(column.name, codes, "nominal", (*labels,))
+    labels = tuple(column.levels[int(each)] if column.levels else f"{each:.0f}" for each in levels)
+    return Column(column.name, codes, "nominal", labels)

@@ -5,18 +5,24 @@ import re
 IDENTIFIER = re.compile(r"(?i:(^|[\W_])(hh?|p|u)?id($|[\W_\d]|code|num|no))|[a-z](Id|ID)$")
 SUBJECT = {
     *("subject", "subj", "participant", "patient", "person", "individual", "respondent", "child"),
-    *("student", "animal", "mouse", "rat", "family", "household", "firm", "company", "school"),
-    *("class", "site", "centre", "center", "clinic", "hospital", "plot", "block", "batch", "unit"),
+    *("student", "pupil", "volunteer", "user", "customer", "employee", "worker", "mother", "mom"),
+    *("animal", "mouse", "rat", "family", "household", "firm", "company", "school", "plot"),
+}
+# These often hold several rows too, but where a person ends up can be an effect of x or y.
+PLACE = {
+    *("site", "centre", "center", "clinic", "hospital", "class", "block", "batch", "unit", "team"),
     *("cluster", "group", "village", "district", "county", "state", "country", "station"),
-    *("mother", "mom", "farm", "store", "team"),
+    *("farm", "store"),
 }
 ARM = {"treatment", "treat", "trt", "arm", "condition", "dose"}  # whose rows are its replicates
-_COUNTER = {"row", "record", "obs", "observation", "case", "index", "no", "nr", "num", "number"}
 TIME = {
     *("t", "time", "timestamp", "date", "year", "yr", "quarter", "season", "month", "week", "day"),
     *("days", "hour", "minute", "second", "period", "wave", "visit", "step"),
 }
+VISIT = TIME | {"timepoint", "occasion", "session", "round", "term", "trial", "age"}
 YEAR = {"year", "yr"}
+NUMBERING = {"id", "no", "nr", "num", "number", "code", "name"}
+_COUNTER = {"row", "record", "obs", "observation", "case", "index", "no", "nr", "num", "number"}
 
 
 def words(name: str) -> set[str]:
@@ -27,4 +33,10 @@ def words(name: str) -> set[str]:
 
 def only_names_a_unit(name: str) -> bool:
     """Whether a name is like `patient` or `record no`, and not like `household income`."""
-    return set() < words(name) <= SUBJECT | _COUNTER
+    found = words(name)
+    return bool(found) and found <= SUBJECT | PLACE | _COUNTER
+
+
+def hints_at_labels(name: str) -> bool:
+    """Whether a name is like `ward_id` or `clinic`, so that its numbers are probably names."""
+    return bool(IDENTIFIER.search(name)) or only_names_a_unit(name)

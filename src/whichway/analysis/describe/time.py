@@ -1,69 +1,88 @@
-"""The time of each row: the column that the user names, or else one that the table shows."""
+"""The columns that may be the time of the rows, when the user has named none."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 
-from whichway.analysis.describe.choices import Choices
 from whichway.analysis.describe.groups import are_distinct
-from whichway.analysis.describe.name_hints import TIME, YEAR, words
-from whichway.analysis.read.table import Table, TableColumn
-from whichway.analysis.rows.lags import in_time
-from whichway.analysis.rows.sample import Sample
-from whichway.base.column import Array, Column
+from whichway.analysis.describe.name_hints import TIME, VISIT, YEAR, words
+from whichway.analysis.read.table import TableColumn
+from whichway.base.column import Array, Column, Reading
 from whichway.base.errors import InputError
 
 TIME_COLUMN = "it holds the time"
 _KEEP = "keep the file's order with --time none"
 _YEARS = (1500, 2100)
 _FLAWED = 0.1  # of a series' times may be missing or repeated, as when the clocks go back
-_MOST_ROWS = 200_000  # dates that nobody named are not worth parsing in a longer table
 
 
-def with_time(sample: Sample, table: Table, choices: Choices, judged: Collection[str]) -> Sample:
-    """Return the sample in time order if it needs one. The `judged` columns are not its time."""
-    if choices.time:
-        sample = sample.only({*sample.names} - ({choices.time.name} - {*judged}))
-        return in_time(sample, 0, choices.time.as_time())
-    if choices.index:
-        if choices.lags:
-            return in_time(sample, 0, choices.index.reading)
-        return replace(sample, time=choices.index.as_column().take(sample.places))
-    if choices.time is False or not choices.lags and len(sample) > _MOST_ROWS:
-        return in_time(sample, 0) if choices.lags else sample
-    groups = sample.group.values if sample.group else np.zeros(len(sample))
-    clocks, unread = [], []
-    for column in table.columns:
-        try:
-            if column.name not in judged and (clock := _as_clock(column, sample, groups)):
-                clocks.append(clock)
-        except InputError as error:
-            unread += [error] * column.dated
-    if choices.lags:
-        if unread and not clocks:
-            raise InputError(f"the rows' order cannot be checked: {unread[0]}; or {_KEEP}")
-        _require_rising(clocks, sample, groups)
-        counting = {c.name: TIME_COLUMN for c in clocks if c.name in sample.names}
-        return in_time(sample.without(counting), 0)
+def hints_at_time(column: TableColumn) -> bool:
+    """Whether it may be a time, as far as can be told without reading it."""
+    return column.dated or bool(VISIT & words(column.name))
+
+
+def visits_among(columns: Sequence[TableColumn]) -> list[Column]:
+    """Return those that hold dates, or are named like a time or a visit. They may be text."""
+    found = []
+    for column in sorted(columns, key=lambda each: (not TIME & words(each.name), each.name)):
+        with suppress(InputError):
+            if column.holds_dates:
+                found.append(column.as_time().column)
+            elif VISIT & words(column.name):
+                found.append(column.as_column())
+    return found
+
+
+def clocks_among(columns: Sequence[TableColumn], groups: Array, visit: str | None) -> list[Reading]:
+    """Return the columns of dates or years, and those that are named like a time and act so.
+
+    `visit` is the column that forms a grid with the groups, if one does.
+    """
+    found = []
+    for column in columns:
+        with suppress(InputError):
+            if _is_a_clock(column, groups, column.name == visit):
+                found.append(column.as_time())
+    return found
+
+
+def evident_time(clocks: Sequence[Reading], groups: Array) -> Reading | None:
+    """Return the fullest clock that has about one row for each time in a group, without gaps."""
     distinct = [
         clock
         for clock in clocks
-        if np.isnan(clock.values).mean() <= _FLAWED
-        and are_distinct(clock.values, groups, _FLAWED)
-        # A day or a visit within each subject is a part of the design, and may well be a cause.
-        and not (sample.group and clock.name in sample.names)
+        if np.isnan(clock.column.values).mean() <= _FLAWED
+        and are_distinct(clock.column.values, groups, _FLAWED)
     ]
-    time = min(distinct, key=lambda clock: (np.isnan(clock.values).sum(), clock.name), default=None)
-    return replace(sample, time=time and _filled(time))
+    if not distinct:
+        return None
+    best = min(distinct, key=lambda each: (np.isnan(each.column.values).sum(), each.column.name))
+    return best._replace(column=_filled(best.column))
 
 
-def _require_rising(clocks: Sequence[Column], sample: Sample, groups: Array) -> None:
-    """One clock that runs backwards is enough, since a counter rises in a file of any order."""
-    falling = [clock for clock in clocks if _falls(clock.values, groups)]
-    backwards = [clock for clock in falling if not _falls(-clock.values, groups)]
-    if wrong := backwards or falling * (len(falling) == len(clocks)):
-        within = f" within the groups of {sample.group.name!r}" if sample.group else ""
+def require_time_order(
+    columns: Sequence[TableColumn], clocks: Sequence[Reading], group: Column | None
+) -> None:
+    """Refuse to take the row above as the past if the table's own dates say otherwise."""
+    if not clocks:
+        try:
+            for column in columns:
+                if column.dated:
+                    column.as_time()
+        except InputError as error:
+            raise InputError(f"the rows' order cannot be checked: {error}; or {_KEEP}") from None
+        return
+    times = [clock.column for clock in clocks]
+    groups = group.values if group else np.zeros(len(times[0].values))
+    falling = [each for each in times if _falls(each.values, groups)]
+    # One clock that runs backwards is enough, since a counter rises in a file of any order.
+    wrong = [each for each in falling if not _falls(-each.values, groups)]
+    if not wrong and len(falling) == len(times):
+        wrong = falling
+    if wrong:
+        within = f" within the groups of {group.name!r}" if group else ""
         raise InputError(
             f"the dates in {wrong[0].name!r} do not rise from row to row{within}, so the row "
             f"above is not the past; name the time with --time, or {_KEEP}"
@@ -76,28 +95,31 @@ def _filled(clock: Column) -> Column:
     return replace(clock, values=np.interp(range(len(clock.values)), seen, clock.values[seen]))
 
 
-def _as_clock(column: TableColumn, sample: Sample, groups: Array) -> Column | None:
-    """Return a column of dates or years, or one that is named like a time and runs one way."""
+def _is_a_clock(column: TableColumn, groups: Array, in_a_grid: bool) -> bool:
+    if not column.dated and not column.numeric:
+        return False
+    times = column.as_time().column.values
+    seen = times[~np.isnan(times)]
+    if not len(seen) or seen.min() == seen.max():
+        return False
     if column.dated:
-        clock = column.as_time().column.take(sample.places)
-        # A time of day alone goes back at each midnight.
-        values = clock.values[~np.isnan(clock.values)]
-        return clock if len(values) and np.ptp(values) >= 1 else None
-    named = TIME & words(column.name)
-    if not column.numeric or not named and len(sample) > _MOST_ROWS:
-        return None
-    clock = column.as_time().column.take(sample.places)
-    values = clock.values[~np.isnan(clock.values)]
-    if not len(values) or values.min() == values.max():
-        return None
-    if column.holds_dates:
-        return clock
-    if _YEARS[0] <= values.min() and values.max() <= _YEARS[1]:
-        unbroken = len(np.unique(values)) == np.ptp(values) + 1 and not (values % 1).any()
-        if unbroken and are_distinct(clock.values, groups) or words(column.name) <= named & YEAR:
-            return clock
-    one_way = not _falls(clock.values, groups) or not _falls(-clock.values, groups)
-    return clock if named and one_way and are_distinct(clock.values, groups, _FLAWED) else None
+        return bool(np.ptp(seen) >= 1)  # a time of day alone goes back at each midnight
+    if column.holds_dates or _are_years(column.name, times, groups):
+        return True
+    if not TIME & words(column.name):
+        return False
+    one_way = not _falls(times, groups) or not _falls(-times, groups)
+    return in_a_grid or one_way and are_distinct(times, groups, _FLAWED)
+
+
+def _are_years(name: str, times: Array, groups: Array) -> bool:
+    seen = times[~np.isnan(times)]
+    if seen.min() < _YEARS[0] or seen.max() > _YEARS[1]:
+        return False
+    if words(name) <= YEAR:
+        return True
+    unbroken = len(np.unique(seen)) == np.ptp(seen) + 1 and not (seen % 1).any()
+    return bool(unbroken) and are_distinct(times, groups)
 
 
 def _falls(times: Array, groups: Array) -> bool:

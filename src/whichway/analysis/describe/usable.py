@@ -9,6 +9,7 @@ from whichway.base.column import Column, standardise
 from whichway.base.errors import InputError
 from whichway.base.pair import MAX_LEVELS, MIN_ROWS, ROWS_PER_LEVEL
 
+LEFT_OUT = "column left out"  # the kind of a note
 CONSTANT = "it is constant"
 ROW_NUMBERS = "it only numbers the rows"
 _DENSE = 0.5  # of the numbers in their range; some rows may have been deleted

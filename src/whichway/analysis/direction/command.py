@@ -6,17 +6,13 @@ from argparse import Namespace
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from textwrap import fill
-from typing import TYPE_CHECKING
 
 from whichway.analysis.describe.choices import columns_named
-from whichway.analysis.direction.judge import judge, question_in
+from whichway.analysis.direction.judge import direction_of
 from whichway.analysis.inputs import checked_method, checked_run
 from whichway.analysis.options import from_flags, read_file
 from whichway.analysis.outputs import TABLE_SUFFIXES, check_output, writing
 from whichway.methods.registry import NAMES, get_method
-
-if TYPE_CHECKING:
-    pass
 
 # A shorter read is mostly imports, which a second thread cannot overlap. And a small file's error
 # should not wait for a compiler.
@@ -31,12 +27,16 @@ def direction(arguments: Namespace) -> Iterator[str]:
         table = read_file(arguments)
     finally:
         warm_up.cancel()
-    choices, given = from_flags(table, arguments), columns_named(table, arguments.given)
-    judged = table.choose(arguments.x, arguments.y, besides=[*given, *choices.columns])
+    described = from_flags(table, arguments)
+    given = columns_named(described.table, arguments.given)
+    taken = [*given, *described.choices.columns]
+    used = [*described.table.choose(arguments.x, arguments.y, besides=taken), *given]
     unnamed = None in (arguments.x, arguments.y)
-    question = question_in(table, [*judged, *given], choices, method, chosen=unnamed)
-    result = judge(question, method, run, arguments.resamples, table.place)
-    yield json.dumps(result.to_dict(), indent=2) if arguments.json else str(result)
+    result = direction_of(described, used, method, run, arguments.resamples, chosen=unnamed)
+    if arguments.json:
+        yield json.dumps(result.to_dict(), indent=2)
+    else:
+        yield result.text(verbose=arguments.verbose)
     if arguments.plot is not None:
         from whichway.base.user_figure import save
 
@@ -51,9 +51,9 @@ def screen(arguments: Namespace) -> Iterator[str]:
     if arguments.out is not None:
         check_output(arguments.out, TABLE_SUFFIXES, arguments.file)
     chosen = {name: getattr(arguments, name) for name in ("target", "columns", "given")}
-    table = read_file(arguments)
-    ranked = screen_table(table, method, run, from_flags(table, arguments), **chosen)
-    yield ranked.text()
+    described = from_flags(read_file(arguments), arguments)
+    ranked = screen_table(described, method, run, **chosen)
+    yield ranked.text(verbose=arguments.verbose)
     if arguments.out is not None:
         with writing(arguments.out):
             ranked.write(arguments.out)

@@ -1,30 +1,34 @@
 """Every pair of a table's numeric columns, ranked."""
 
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from whichway.analysis.describe.choices import Choices
-from whichway.analysis.describe.other_columns import every_column
+from whichway.analysis.describe.choices import columns_named
+from whichway.analysis.describe.described_table import DescribedTable
+from whichway.analysis.describe.doubts import settled
+from whichway.analysis.describe.usable import LEFT_OUT
 from whichway.analysis.direction.question import Question
 from whichway.analysis.direction.screen_columns import select
 from whichway.analysis.direction.screen_pairs import judge_pairs
 from whichway.analysis.direction.show.decisions import decisions
 from whichway.analysis.direction.show.ranking import Ranking
+from whichway.analysis.direction.show.summary import in_words
 from whichway.analysis.direction.third_column import ThirdColumns
 from whichway.analysis.inputs import bearable_by, checked_method, checked_run
 from whichway.analysis.options import read_frame
 from whichway.analysis.outputs import FIGURE_SUFFIXES, check_output, writing
-from whichway.analysis.read.table import Table
+from whichway.base.errors import InputError, listed
+from whichway.base.notes import Note, of_kind
 from whichway.methods.contract import Method, Run
 from whichway.run.parallel import worker_count
 
 MAX_COLUMNS = 100  # 4,950 pairs, which already take hours
 MAX_QUICK_COLUMNS = 500
+_UNSAVED = "unsaved"  # the kind of a note
 
 
 def screen(
@@ -38,8 +42,9 @@ def screen(
     given: Sequence[str] | None = None,
     group: Any = None,
     time: Any = None,
-    lags: int = 0,
+    lags: int | None = None,
     missing: Any = None,
+    numeric: Any = None,
 ) -> pd.DataFrame:
     """Judge every pair of numeric columns, on all cores. Call it again to resume.
 
@@ -54,11 +59,11 @@ def screen(
         target: The name of a column. Only its pairs are judged, and it is y in each.
         columns: The names of the columns to pair, if not all numeric ones.
         given: The names of the covariates, which every pair is given.
-        group: The column of people, firms or plots, within which links are judged. By default, one
-            that clearly names such subjects is. False turns that off.
-        time, lags: The column that orders the rows, and how many steps of the past to use. With
-            `time=False`, the rows' order is taken as it is.
-        missing: As for `direction`.
+        group: The column of people, firms or plots within which links are judged, or a list of
+            columns that name them together. By default, evident subjects. False turns that off.
+        time, lags: The column that orders the rows, and how many steps of the past to use: by
+            default 1 with `time`. With `time=False`, the rows' order is taken as it is.
+        missing, numeric: As for `direction`.
 
     Returns:
         The columns x, y, verdict, score, probability, notes and shape, with the strongest
@@ -68,48 +73,64 @@ def screen(
     chosen, run = checked_method(method), checked_run(seed)
     if plot is not None:
         check_output(plot, FIGURE_SUFFIXES)
-    table, choices = read_frame(frame, group=group, time=time, lags=lags, missing=missing)
-    ranked = screen_table(
-        table,
-        chosen,
-        run,
-        choices,
-        target=target,
-        columns=columns,
-        given=given,
-        warn=lambda note: warnings.warn(note, stacklevel=4),
-    ).frame()
+    described = read_frame(
+        frame, group=group, time=time, lags=lags, missing=missing, numeric=numeric
+    )
+    ranking = screen_table(described, chosen, run, target=target, columns=columns, given=given)
+    for note in of_kind(ranking.notes, LEFT_OUT, _UNSAVED):
+        warnings.warn(str(note), stacklevel=2)
+    ranked = ranking.frame()
     if plot is not None:
         save_heat_map(ranked, chosen, plot)
     return ranked
 
 
 def screen_table(
-    table: Table,
+    described: DescribedTable,
     method: Method,
     run: Run,
-    choices: Choices | None = None,
     *,
     target: Any = None,
     columns: Any = None,
     given: Any = None,
     workers: int | None = None,
-    warn: Callable[[str], None] | None = None,
 ) -> Ranking:
-    most = MAX_QUICK_COLUMNS if method.quick else MAX_COLUMNS
-    choices = bearable_by(method, choices or Choices(), given is not None and np.size(given))
-    chosen = select(table, choices, most, target=target, columns=columns, given=given)
-    sample, workers = chosen.sample, workers or worker_count(method)
-    problems = [f"Column {name!r} was left out: {why}." for name, why in sample.left_out.items()]
-    thirds = ThirdColumns(every_column(table, sample, choices), sample.places)
-    questions = [Question.about(sample, *pair, chosen.given, thirds) for pair in chosen.pairs]
-    pairs, unsaved = judge_pairs(questions, method, run, workers, table.place)
-    problems += unsaved
-    if warn:
-        for problem in problems:
-            warn(problem)
-    notes = [*sample.notes, *problems, *chosen.ignored]
-    return Ranking(pairs, notes, decisions(sample, chosen.given))
+    table, most = described.table, MAX_QUICK_COLUMNS if method.quick else MAX_COLUMNS
+    outcome, named, covariates = (columns_named(table, each) for each in (target, columns, given))
+    if len(outcome) > 1:
+        raise InputError(f"a screen has one target, not {listed([c.name for c in outcome])}")
+    described = described.about([c.name for c in (*outcome, *named)], [c.name for c in covariates])
+    described = bearable_by(method, described)
+    candidates = None if columns is None else named
+
+    def answer(reading: DescribedTable) -> Ranking:
+        chosen = select(reading, most, outcome, candidates, covariates)
+        sample = chosen.sample
+        thirds = ThirdColumns(reading.beside(sample), sample.places)
+        questions = [Question.about(sample, *pair, chosen.given, thirds) for pair in chosen.pairs]
+        processes = workers or worker_count(method)
+        pairs, unsaved = judge_pairs(questions, method, run, processes, table.place)
+        notes = [*sample.notes, *(Note(_UNSAVED, text) for text in unsaved)]
+        return Ranking(pairs, notes, decisions(sample, chosen.given))
+
+    numbers = [column for column in table.columns if column.numeric]
+    used = [*outcome, *(numbers if candidates is None else candidates), *covariates]
+    changed: list[tuple[str, str]] = []
+
+    def differs(first: Ranking, second: Ranking) -> bool:
+        others = _verdicts(second)
+        changed.extend(p for p, own in _verdicts(first).items() if others.get(p, own) != own)
+        return bool(changed)
+
+    def summary(ranking: Ranking) -> str:
+        x, y = changed[0]
+        return f"for {x} and {y}, {in_words(_verdicts(ranking)[x, y], x, y)}"
+
+    return settled(described, [column.name for column in used], answer, differs, summary)
+
+
+def _verdicts(ranking: Ranking) -> dict[tuple[str, str], str]:
+    return {(pair.x, pair.y): pair.verdict for pair in ranking.pairs if pair.verdict}
 
 
 def save_heat_map(ranked: pd.DataFrame, method: Method, path: str | Path) -> None:

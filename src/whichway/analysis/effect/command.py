@@ -14,10 +14,11 @@ if TYPE_CHECKING:
 
 
 def effect(arguments: Namespace) -> Iterator[str]:
-    table = read_file(arguments)
+    described = from_flags(read_file(arguments), arguments)
+    table = described.table
     x, y = table.find(arguments.x), table.find(arguments.y)
     asked = {name: getattr(arguments, name) for name in ("given", "graph", "at", "seed")}
-    sized = effect_of(table, from_flags(table, arguments), x, y, **asked)
+    sized = effect_of(described, x, y, **asked)
     yield json.dumps(sized.to_dict(), indent=2) if arguments.json else str(sized)
     if arguments.plot is not None:
         from whichway.base.user_figure import save

@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from whichway.analysis.describe.choices import Choices, column_for, columns_named
+from whichway.analysis.describe.choices import columns_named, pair_named
+from whichway.analysis.describe.described_table import DescribedTable
+from whichway.analysis.describe.doubts import settled
 from whichway.analysis.effect.at import checked_at
 from whichway.analysis.effect.effect_sample import MAX_ARMS, effect_pair, effect_sample
 from whichway.analysis.effect.estimate import Interval, Sizing, size_effect
@@ -38,6 +40,7 @@ def effect(
     at: Sequence[Any] | None = None,
     seed: int = 0,
     missing: Any = None,
+    numeric: Any = None,
 ) -> Effect:
     """Estimate how much `y` changes with `x`, on average over the rows, with a 95% interval.
 
@@ -55,23 +58,32 @@ def effect(
             subjects is. False turns that off.
         at: Two values of x to compare, as (from, to).
         seed: Chooses the rows of a table that is too long to use whole.
-        missing: As for `direction`.
+        missing, numeric: As for `direction`.
 
     Returns:
         An object with `estimate`, `interval`, `contrasts`, `curve`, `given`, `notes`, `to_dict()`
         and `plot()`.
     """
-    table, choices = read_frame(frame, group=group, time=None, lags=0, missing=missing)
-    cause, outcome = (column_for(role, table, name) for role, name in (("x", x), ("y", y)))
-    if not cause or not outcome:
-        raise InputError("x and y must each be the name of a column")
-    table, cause = _in_category_order(table, cause, frame)
-    return effect_of(table, choices, cause, outcome, given=given, graph=graph, at=at, seed=seed)
+    described = read_frame(frame, group=group, lags=0, missing=missing, numeric=numeric)
+    cause, outcome = pair_named(described.table, x, y)
+    cause = _in_category_order(described.table, cause, frame)[1]
+    described = described.with_columns([cause])
+    return effect_of(described, cause, outcome, given=given, graph=graph, at=at, seed=seed)
 
 
-def effect_of(
-    table: Table,
-    choices: Choices,
+def effect_of(described: DescribedTable, x: TableColumn, y: TableColumn, **asked: Any) -> Effect:
+    given = [each.name for each in columns_named(described.table, asked["given"])]
+    return settled(
+        described,
+        [x.name, y.name, *given],
+        answer=lambda reading: _sized(reading, x, y, **asked),
+        differs=lambda first, second: _differs(first._report.sizing, second._report.sizing),
+        summary=lambda sized: sized._report.figures(sized._report.sizing.contrasts[-1]),
+    )
+
+
+def _sized(
+    described: DescribedTable,
     x: TableColumn,
     y: TableColumn,
     *,
@@ -80,6 +92,7 @@ def effect_of(
     at: Any,
     seed: Any,
 ) -> Effect:
+    table, choices = described.table, described.choices
     seed, names = checked_run(seed).seed, [each.name for each in columns_named(table, given)]
     if x is y:
         raise InputError(f"x and y both name column {x.name!r}")
@@ -90,12 +103,13 @@ def effect_of(
     if graph is not None:
         from whichway.analysis.effect.diagram.advice import advice_of  # networkx is slow to import
 
-        advice = advice_of(graph, table, choices, x.name, y.name, names)
-        table, reasons, others = advice.table, advice.sets[0].reasons, advice.sets[1:]
+        advice = advice_of(graph, described, x.name, y.name, names)
+        described, reasons, others = advice.described, advice.sets[0].reasons, advice.sets[1:]
+        table = described.table
     nodes = [*advice.diagram] if advice else ()
 
     def sized(covariates: Sequence[str]) -> tuple[Any, ...]:
-        sample = effect_sample(table, [x, y, *columns_named(table, covariates)], choices, nodes)
+        sample = effect_sample(described, [x, y, *columns_named(table, covariates)], nodes)
         pair = effect_pair(sample, x.name, y.name, covariates, seed)
         scale = _scale(pair.columns[0], x)
         sizing = size_effect(pair, checked_at(at, pair.columns[0], scale), table.place)
@@ -119,7 +133,7 @@ def effect_of(
         *(_on_alternative(report, *each) for each in alternatives),
         *sizing.notes,
         *report.notes(),
-        *(advice.notes(sample, choices, x.name, y.name) if advice else ()),
+        *(advice.notes(sample, x.name, y.name) if advice else ()),
         *pair.notes,
         *sample.notes,
     ]

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from whichway.analysis.describe.choices import columns_named
 from whichway.analysis.graph.find import graph_of
+from whichway.analysis.graph.graph_sample import node_naming
 from whichway.analysis.graph.result import Graph
 from whichway.analysis.graph.show.formats import as_dot, as_gml
 from whichway.analysis.graph.stated import state
@@ -36,6 +37,8 @@ def graph(arguments: Namespace) -> Iterator[str]:
 
 
 def _found(table: Table, arguments: Namespace) -> Graph:
+    described = from_flags(table, arguments).including(arguments.columns or ())
+    table = described.table
     kept = columns_named(table, arguments.columns)
 
     def name(word: str) -> str:
@@ -45,9 +48,8 @@ def _found(table: Table, arguments: Namespace) -> Graph:
 
     known = {"tiers": arguments.tier, "forbid": arguments.forbid, "require": arguments.require}
     return graph_of(
-        table,
-        from_flags(table, arguments),
-        state(table, **known, naming=name),
+        described,
+        state(table, **known, naming=node_naming(described, name)),
         resamples=arguments.resamples,
         seed=arguments.seed,
         columns=kept,

@@ -1,13 +1,15 @@
 """From a table and what the user knows to a graph."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from functools import partial
 from importlib.metadata import version
 from typing import Any
 
 import pandas as pd
 
-from whichway.analysis.describe.choices import Choices
-from whichway.analysis.graph.graph_sample import graph_sample
+from whichway.analysis.describe.described_table import DescribedTable
+from whichway.analysis.describe.doubts import doubtful_codes, settled
+from whichway.analysis.graph.graph_sample import graph_sample, node_naming, offered_columns
 from whichway.analysis.graph.known_formulas import (
     doubting_shares,
     knowing_formulas,
@@ -18,15 +20,17 @@ from whichway.analysis.graph.search.discover import Edge
 from whichway.analysis.graph.search.method import find_graph
 from whichway.analysis.graph.show.text import closing_notes
 from whichway.analysis.graph.sizes import sizes_of
-from whichway.analysis.graph.stated import Stated, state
+from whichway.analysis.graph.stated import Stated, exact_name, state
 from whichway.analysis.graph.structured.between_groups import rows_used
 from whichway.analysis.graph.support import support
 from whichway.analysis.inputs import checked_run
 from whichway.analysis.options import read_frame
-from whichway.analysis.read.table import Table, TableColumn
+from whichway.analysis.read.table import TableColumn
 from whichway.analysis.rows.halves import checked_resamples
 from whichway.base.notes import important_first
 from whichway.run.progress import progress
+
+_NAMED_EDGES = 4  # in a message
 
 
 def graph(
@@ -40,8 +44,9 @@ def graph(
     seed: int = 0,
     group: Any = None,
     time: Any = None,
-    lags: int = 0,
+    lags: int | None = None,
     missing: Any = None,
+    numeric: Any = None,
 ) -> Graph:
     """Find the direct causes among a table's columns, as an acyclic graph.
 
@@ -57,19 +62,22 @@ def graph(
             and no others. Its arrows are kept, and its open edges are directed where possible.
         resamples: How many random halves of the rows to search, for each edge's support.
         seed: Chooses those halves, and the rows that are used of a table of more than 20,000.
-        group, time, lags, missing: As for `screen`. With lags, an edge may have a delay.
+        group, time, lags, missing, numeric: As for `screen`. With lags, an edge may have a delay.
 
     Returns:
         An object with `edges`, `notes`, `to_networkx()`, `to_dict()` and `plot()`.
     """
-    table, choices = read_frame(frame, group=group, time=time, lags=lags, missing=missing)
-    stated = state(table, tiers=tiers, forbid=forbid, require=require, skeleton=skeleton)
-    return graph_of(table, choices, stated, resamples=resamples, seed=seed)
+    described = read_frame(
+        frame, group=group, time=time, lags=lags, missing=missing, numeric=numeric
+    )
+    known = {"tiers": tiers, "forbid": forbid, "require": require, "skeleton": skeleton}
+    naming = node_naming(described, partial(exact_name, described.table))
+    stated = state(described.table, **known, naming=naming)
+    return graph_of(described, stated, resamples=resamples, seed=seed)
 
 
 def graph_of(
-    table: Table,
-    choices: Choices,
+    described: DescribedTable,
     stated: Stated,
     *,
     resamples: Any,
@@ -77,10 +85,49 @@ def graph_of(
     columns: Sequence[TableColumn] = (),
 ) -> Graph:
     """Return the graph of the `columns` that the user has chosen, or else of all."""
+    described = described.about(stated.named)
+    offered = [column.name for column in offered_columns(described, columns)]
+    changed: set[str] = set()
+
+    def answer(reading: DescribedTable) -> Graph:
+        halves = 0 if reading.doubts_as_missing else resamples
+        return _searched(reading, stated, resamples=halves, seed=seed, columns=columns)
+
+    def arrows(found: Graph) -> set[str]:
+        return _arrows_at(found, doubtful_codes(described, offered))
+
+    def differs(first: Graph, second: Graph) -> bool:
+        changed.update(arrows(first) ^ arrows(second))
+        return bool(changed)
+
+    def summary(found: Graph) -> str:
+        return ", ".join(sorted(arrows(found) & changed)[:_NAMED_EDGES]) or "no such edge"
+
+    return settled(described, offered, answer, differs, summary)
+
+
+def _arrows_at(found: Graph, names: Collection[str]) -> set[str]:
+    """Return the edges that touch these columns, in words."""
+    arrows = set()
+    for edge in found.edges.itertuples():
+        ends = [str(edge.cause), str(edge.effect)]
+        if any(end in names for end in ends):
+            arrows.add(" -> ".join(ends) if edge.directed else " -- ".join(sorted(ends)))
+    return arrows
+
+
+def _searched(
+    described: DescribedTable,
+    stated: Stated,
+    *,
+    resamples: Any,
+    seed: Any,
+    columns: Sequence[TableColumn],
+) -> Graph:
+    table, choices = described.table, described.choices
     seed, tiers = checked_run(seed).seed, stated.tier_of([each.name for each in table.columns])
     sample = graph_sample(
-        table,
-        choices,
+        described,
         columns=columns,
         named=stated.named,
         essential=stated.essential,
@@ -120,7 +167,7 @@ def graph_of(
         _tiers=tuple(tuple(name for name in tier if name in names) for tier in knowledge.tiers),
         _required=knowledge.require,
         _lags=sample.lags,
-        _group=(sample.group.name,) if sample.group else (),
+        _group=described.group_names,
         _time=choices.time.name if choices.time else None,
         _turning=(
             *((e.cause, e.effect, e.lag) for e, s in zip(found, sizes, strict=True) if s.turns),

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import networkx as nx
@@ -68,13 +69,7 @@ def state(
     naming: Naming | None = None,
 ) -> Stated:
     """By default a column goes by its exact name: a number could be a position from 0 or from 1."""
-    names = [column.name for column in table.columns]
-
-    def exactly(label: Any) -> str:
-        if str(label) not in names:
-            raise unknown_name("column", str(label), names)
-        return str(label)
-
+    exactly = partial(exact_name, table)
     name = naming or exactly
     listing = [_items(tier) for tier in _ordered(tiers)]
     rest = [at for at, tier in enumerate(listing) if any(map(_is_rest, tier))]
@@ -87,6 +82,13 @@ def state(
         skeleton=None if skeleton is None else _skeleton(skeleton, table, exactly),
     )
     return Stated(knowledge, rest[0] if rest else None)
+
+
+def exact_name(table: Table, label: Any) -> str:
+    names = [column.name for column in table.columns]
+    if str(label) not in names:
+        raise unknown_name("column", str(label), names)
+    return str(label)
 
 
 def _is_rest(label: Any) -> bool:

@@ -2,11 +2,15 @@
 
 from collections.abc import Sequence
 
+from whichway.analysis.describe.decisions import MISSING_CODE, NUMBERS_AS_LABELS
 from whichway.analysis.rows.sample import Sample
 from whichway.base.notes import of_kind
 
 _NAMED = 3  # more columns would not fit on the line
-_ON_COLUMNS = {"missing code": "without the missing codes in {}", "labels": "with {} as labels"}
+_ON_COLUMNS = {
+    MISSING_CODE: "without the missing codes in {}",
+    NUMBERS_AS_LABELS: "with {} as labels",
+}
 
 
 def decisions(sample: Sample, given: Sequence[str], *, between_groups: bool = False) -> list[str]:

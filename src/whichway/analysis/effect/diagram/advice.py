@@ -5,12 +5,10 @@ from typing import Any, NamedTuple
 
 import networkx as nx
 
-from whichway.analysis.describe.choices import Choices
-from whichway.analysis.describe.other_columns import every_column
+from whichway.analysis.describe.described_table import DescribedTable
 from whichway.analysis.effect.diagram.adjustment import Adjustment, adjustments
 from whichway.analysis.effect.diagram.missing_edges import notes_on_missing_edges
 from whichway.analysis.effect.diagram.read import from_networkx, read_diagram
-from whichway.analysis.effect.effect_sample import with_joined_columns
 from whichway.analysis.graph.result import Graph
 from whichway.analysis.read.table import Table
 from whichway.analysis.rows.sample import Sample
@@ -18,15 +16,15 @@ from whichway.base.errors import InputError, listed
 
 
 class Advice(NamedTuple):
-    table: Table
+    described: DescribedTable
     diagram: nx.DiGraph
     sets: list[Adjustment]
 
-    def notes(self, sample: Sample, choices: Choices, x: str, y: str) -> list[str]:
+    def notes(self, sample: Sample, x: str, y: str) -> list[str]:
         notes, diagram = [], self.diagram
         if diagram.graph["drawn"]:
             observed = {name for name, latent in diagram.nodes(data="latent") if not latent}
-            columns = every_column(self.table, sample, choices)
+            columns = self.described.beside(sample)
             columns = [c.take(sample.places) for c in columns if c.name in observed]
             whole = Sample(columns=(*columns,), places=sample.places, group=sample.group)
             notes += notes_on_missing_edges(diagram, whole, (x, y))
@@ -42,12 +40,11 @@ class Advice(NamedTuple):
         return notes
 
 
-def advice_of(
-    graph: Any, table: Table, choices: Choices, x: str, y: str, given: list[str]
-) -> Advice:
+def advice_of(graph: Any, described: DescribedTable, x: str, y: str, given: list[str]) -> Advice:
     diagram = _diagram(graph)
     observed = [name for name, latent in diagram.nodes(data="latent") if not latent]
-    table = with_joined_columns(table, choices, observed)
+    described = described.including(observed)
+    table = described.table
     columns = {name: _column_of(name, table) for name in observed}
     if len({*columns.values()}) < len(columns):
         raise InputError("two nodes of the graph name the same column of the table")
@@ -59,8 +56,8 @@ def advice_of(
             raise InputError(f"{name!r} is latent in the graph, so it cannot be x or y")
     diagram.add_nodes_from([x, y])
     # Comparing within groups adjusts for the group.
-    held = [choices.group.name] if choices.group and choices.group.name in diagram else []
-    return Advice(table, diagram, adjustments(diagram, x, y, [*dict.fromkeys([*given, *held])]))
+    held = [each.name for each in described.choices.group_columns if each.name in diagram]
+    return Advice(described, diagram, adjustments(diagram, x, y, [*dict.fromkeys([*given, *held])]))
 
 
 def _diagram(graph: Any) -> nx.DiGraph:

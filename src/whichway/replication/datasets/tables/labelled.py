@@ -9,6 +9,7 @@ import networkx as nx
 import pandas as pd
 
 from whichway.analysis.describe.choices import Choices
+from whichway.analysis.describe.described_table import DescribedTable
 from whichway.analysis.graph.graph_sample import graph_sample
 from whichway.analysis.read.frame import from_frame
 from whichway.analysis.rows.sample import Sample
@@ -43,7 +44,7 @@ class LabelledTable:
         """Return the columns and rows that `whichway graph` would use, which every method gets."""
         table = from_frame(self.frame)
         named: dict[str, Any] = {role: table.find(role) for role in self.roles}
-        return graph_sample(table, Choices(lags=self.lags, **named))
+        return graph_sample(DescribedTable(table, Choices(lags=self.lags, **named)))
 
 
 def at_lag(cause: str, lag: int) -> str:

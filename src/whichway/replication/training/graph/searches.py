@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from whichway.analysis.describe.choices import Choices
+from whichway.analysis.describe.described_table import DescribedTable
 from whichway.analysis.describe.usable import fault
 from whichway.analysis.graph.graph_sample import graph_sample
 from whichway.analysis.graph.knowledge import Knowledge, Link
@@ -56,7 +57,8 @@ def search(task: Task, seed: int) -> Searched | None:
     table = read_real_table(task.table)
     frame = _variant(task, list(table.frame), rng) if task.number else table.frame
     try:
-        columns = graph_sample(from_frame(frame), Choices(group=False, time=False)).columns
+        described = DescribedTable(from_frame(frame), Choices(group=False, time=False))
+        columns = graph_sample(described).columns
     except InputError:
         return None
     kind = "variant" if task.number else "real"
