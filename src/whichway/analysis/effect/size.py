@@ -102,8 +102,13 @@ def _sized(
     reasons, others, advice = dict.fromkeys(names, ""), [], None
     if graph is not None:
         from whichway.analysis.effect.diagram.advice import advice_of  # networkx is slow to import
+        from whichway.analysis.effect.diagram.read.source import drawing_of
 
-        advice = advice_of(graph, described, x.name, y.name, names)
+        advice = advice_of(drawing_of(graph), described, x.name, y.name, names)
+        if instruments := advice.sets[0].instruments:
+            raise InputError(
+                f"no valid set of covariates exists, though {listed(instruments)} is an instrument"
+            )
         described, reasons, others = advice.described, advice.sets[0].reasons, advice.sets[1:]
         table = described.table
     nodes = [*advice.diagram] if advice else ()

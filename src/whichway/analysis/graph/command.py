@@ -9,14 +9,13 @@ from whichway.analysis.describe.choices import columns_named
 from whichway.analysis.graph.find import graph_of
 from whichway.analysis.graph.graph_sample import node_naming
 from whichway.analysis.graph.result import Graph
-from whichway.analysis.graph.show.formats import as_dot, as_gml
+from whichway.analysis.graph.show.formats import as_csv, as_dot, as_gml
 from whichway.analysis.graph.stated import state
 from whichway.analysis.options import from_flags, read_file
 from whichway.analysis.outputs import check_output, writing
 from whichway.analysis.read.table import Table
 from whichway.base.atomic import write_text
 from whichway.base.errors import InputError
-from whichway.base.printed_table import PrintedTable
 
 SUFFIXES = (".csv", ".json", ".dot", ".gml")
 
@@ -58,7 +57,7 @@ def _found(table: Table, arguments: Namespace) -> Graph:
 
 def _formatted(found: Graph, suffix: str) -> str:
     if suffix == ".csv":
-        return PrintedTable("", found.edges).to_csv()
+        return as_csv(found.edges, found.to_networkx().graph)
     if suffix == ".json":
         return _as_json(found) + "\n"
     return (as_dot if suffix == ".dot" else as_gml)(found.to_networkx())

@@ -1,13 +1,16 @@
-"""An acyclic graph as DOT and as GML. Both keep every field of its nodes and edges."""
+"""A graph as DOT, GML and CSV. Each keeps every field of its edges, and its group and time."""
 
 import re
 from collections.abc import Mapping
 from typing import Any
 
 import networkx as nx
+import pandas as pd
 
 from whichway.analysis.graph.show.text import edge_label
+from whichway.base.printed_table import PrintedTable
 
+DOT_START = "digraph {\n  node [shape=box, style=rounded];\n"
 # Graphviz keeps a backslash as it is, but reads an odd one before these as an escape.
 _UNWRITABLE_BACKSLASH = re.compile(r'(?<!\\)(\\\\)*\\(?=["\n]|\Z)')
 # In a label, it also decodes backslashes and entities such as &lt;.
@@ -15,7 +18,8 @@ _LABEL_ESCAPES = str.maketrans({"\\": r"\\", "&": "&amp;", "\n": r"\n", "\r": r"
 
 
 def as_dot(graph: nx.DiGraph) -> str:
-    lines = ["node [shape=box, style=rounded];"]
+    remembered = _flattened(graph.graph)
+    lines = [f"graph{_attributes(remembered)};"] if remembered else []
     for name, node in graph.nodes.items():
         shown = name.translate(_LABEL_ESCAPES)
         fields = node if shown == name else node | {"label": shown}
@@ -23,17 +27,33 @@ def as_dot(graph: nx.DiGraph) -> str:
     for (cause, effect), edge in graph.edges.items():
         fields = {key: value for key, value in edge.items() if key != "directed"} | _look(edge)
         lines.append(f"{_quoted(cause)} -> {_quoted(effect)}{_attributes(fields)};")
-    return "digraph {\n" + "".join(f"  {line}\n" for line in lines) + "}\n"
+    return DOT_START + "".join(f"  {line}\n" for line in lines) + "}\n"
 
 
 def as_gml(graph: nx.DiGraph) -> str:
     return "\n".join(nx.generate_gml(graph)) + "\n"
 
 
+def as_csv(edges: pd.DataFrame, remembered: Mapping[str, Any]) -> str:
+    """The graph's group and time, if it has them, are last columns that every row repeats."""
+    return PrintedTable("", edges.assign(**_flattened(remembered))).to_csv()
+
+
+def _flattened(remembered: Mapping[str, Any]) -> dict[str, str]:
+    """Return a group of several columns as `group`, `group_2` and so on."""
+    flat = {}
+    for role, names in remembered.items():
+        for position, name in enumerate(names if isinstance(names, list) else [names], 1):
+            flat[role if position == 1 else f"{role}_{position}"] = name
+    return flat
+
+
 def _look(edge: Mapping[str, Any]) -> dict[str, Any]:
     look: dict[str, Any] = {"label": edge_label(edge)}
     if not edge["directed"]:
         look |= {"directed": False, "dir": "none", "style": "dashed"}
+    elif edge.get("basis") == "names":
+        look["arrowhead"] = "onormal"  # hollow, as in the picture
     if edge["doubt"]:
         shown = f"{look['label']}\n{edge['doubt']}".translate(_LABEL_ESCAPES)
         look |= {"label": shown, "style": "dotted", "color": "gray45", "fontcolor": "gray45"}

@@ -1,0 +1,1 @@
+"""A graph is read as its own tool would read it, or refused. Each format has a file."""
