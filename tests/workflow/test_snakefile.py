@@ -252,3 +252,18 @@ def test_the_authors_fits_are_not_run_until_a_sound_copy_can_be_had(project, mir
     assert re.search(r"the authors' fits\) +\| +81.9 \[", table.read_text())
     assert set(project.scores("small")["dataset"]) == {"tiny"}
     assert not list(project.folder.glob("results/reference/**/*bounds.csv"))
+
+
+def test_a_shared_job_refits_only_the_method_whose_folder_was_deleted(project):
+    project.add_study("small", methods=["distinct", "cdci"])
+    project.run("small")
+    assert project.jobs()["fit_baseline"] == 1
+    dates = {
+        path: path.stat().st_mtime_ns for path in project.folder.glob("results/fits/*/pairs/*")
+    }
+    assert len(dates) == 12
+
+    shutil.rmtree(next(project.folder.glob("results/fits/cdci-*")))
+    project.run("small", "--forcerun", "collect")
+    refitted = [path for path, date in dates.items() if path.stat().st_mtime_ns != date]
+    assert [path.parents[1].name[:4] for path in refitted] == ["cdci"] * 6

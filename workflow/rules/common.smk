@@ -2,6 +2,7 @@ import os
 import re
 from dataclasses import asdict
 from functools import cache
+from itertools import chain
 from pathlib import Path
 
 from snakemake.exceptions import WorkflowError
@@ -15,7 +16,7 @@ from whichway.replication.study import datasets
 from whichway.replication.study.code_used import code_digest, imported_by
 from whichway.replication.study.conda import stamped
 from whichway.replication.study.devices import Devices
-from whichway.replication.study.plan import AUTHORS_BOUNDS, FETCHED, RAW, Plan, check_names
+from whichway.replication.study.plan import AUTHORS_BOUNDS, FETCHED, Plan, check_names
 from whichway.replication.study.shard import ALL_STAGES
 from whichway.replication.study.task import ARCHIVE, JOB
 
@@ -50,6 +51,8 @@ BASELINES = environment(plan.stack_file("baselines"))
 if workflow.is_main_process:
     for source in plan.sources:
         datasets.forget_failed_fetch(FETCHED.format(source=source))
+    for shared in chain(*plan.shared_jobs.values()):
+        shared.forget_if_fits_were_deleted()
 
 
 wildcard_constraints:
@@ -85,11 +88,12 @@ def placement():
 
 
 def memory_of(wildcards, attempt):
-    return attempt * task_of(wildcards).host_memory_mb(wildcards.device)
+    return attempt * max(task.host_memory_mb(wildcards.device) for task in tasks_of(wildcards))
 
 
 def runtime_of(wildcards, attempt):
-    return attempt * task_of(wildcards).minutes(int(wildcards.of), wildcards.device)
+    shards, device = int(wildcards.of), wildcards.device
+    return attempt * sum(task.minutes(shards, device) for task in tasks_of(wildcards))
 
 
 def growing(amount):
@@ -188,37 +192,39 @@ def original_files(wildcards):
 # Fits
 
 
-def task_of(wildcards):
-    return plan.task(wildcards.recipe, wildcards.dataset, wildcards.variant)
+def tasks_of(wildcards):
+    return plan.tasks_of_job(wildcards.recipe, wildcards.dataset, wildcards.variant)
 
 
-def shard_of(wildcards):
+def shards_of(wildcards):
     numbers = int(wildcards.number), int(wildcards.of)
-    return task_of(wildcards).shard(wildcards.stage, wildcards.device, *numbers)
+    return [task.shard(wildcards.stage, wildcards.device, *numbers) for task in tasks_of(wildcards)]
 
 
 def marginals_of(wildcards):
-    task = task_of(wildcards)
+    (task,) = tasks_of(wildcards)
     job = task.job(MARGINALS, wildcards.device, wildcards.number, wildcards.of)
     is_needed = MARGINALS in task.recipe.method.stages and wildcards.stage != ALL_STAGES
     return [job] if is_needed else []
 
 
-def finished(tasks):
+def finished(study, tasks):
     archives = dict.fromkeys(ARCHIVE.format(dataset=task.dataset) for task in tasks)
-    return [*archives, *(job for task in tasks for job in task.jobs(devices.of(task)))]
+    jobs = (job for task in tasks for job in plan.jobs(study, task, devices.of(task)))
+    return [*archives, *dict.fromkeys(jobs)]
 
 
 def fits_of_own_data(wildcards):
     tasks = plan.studies[wildcards.study].tasks
-    return finished([task for task in tasks if not plan.source(task.dataset)])
+    return finished(wildcards.study, [task for task in tasks if not plan.source(task.dataset)])
 
 
 def fits_of_fetched_data(wildcards):
     """Apart from the rest, so that those neither wait for a download nor hide from a dry run."""
     absent, tasks = absences(wildcards.study), plan.studies[wildcards.study].tasks
     sources = ((task, plan.source(task.dataset)) for task in tasks)
-    return finished([task for task, source in sources if source and source.folder not in absent])
+    at_hand = [task for task, source in sources if source and source.folder not in absent]
+    return finished(wildcards.study, at_hand)
 
 
 def as_rst(text):

@@ -47,7 +47,7 @@ rule read_authors_bounds:
         CORE
     params:
         sources=[asdict(source) for source in plan.authors_sources],
-        folder=RAW.format(source=""),
+        folder=lambda wildcards, input: os.path.commonpath(input),
         code=lambda wildcards: code_of("authors_bounds.py"),
     script:
         "../scripts/authors_bounds.py"

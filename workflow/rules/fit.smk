@@ -10,7 +10,7 @@ rule fit_marginals:
         stage="marginals",
     priority: 1
     conda:
-        lambda wildcards: environment(plan.conda_file(task_of(wildcards)))
+        lambda wildcards: environment(plan.conda_file(tasks_of(wildcards)[0]))
     threads: 1
     resources:
         **placement(),
@@ -18,7 +18,7 @@ rule fit_marginals:
         mem_mb=memory_of,
         runtime=runtime_of,
     params:
-        shard=shard_of,
+        shards=shards_of,
     script:
         "../scripts/fit.py"
 

@@ -1,5 +1,6 @@
 from whichway.replication.study.job import job_log, write_json
-from whichway.replication.study.shard import Shard, fit_shard
+from whichway.replication.study.shard import Shard, fit_shards
 
 with job_log(snakemake.log[0]):
-    write_json(snakemake.output.summary, fit_shard(Shard.from_plain(snakemake.params.shard)))
+    shards = [Shard.from_plain(shard) for shard in snakemake.params.shards]
+    write_json(snakemake.output.summary, fit_shards(*shards))

@@ -13,14 +13,14 @@ from whichway.replication.report.measures.margins import with_margins
 from whichway.replication.report.measures.metrics import auc
 from whichway.replication.study import recipe as recipe_module
 from whichway.replication.study.collect import collect
-from whichway.replication.study.shard import fit_shard
+from whichway.replication.study.shard import fit_shards
 from whichway.run.store import Record
 
 
 def fit_and_collect(shard):
     recipe = shard.recipe
     for stage in recipe.method.stages:
-        fit_shard(replace(shard, stage=stage))
+        fit_shards(replace(shard, stage=stage))
     dataset = {"label": "Set", "origin": {}, "archive": "set.npz", "weights": None, "not_run": ""}
     method = {"label": "M", "note": "", "time_limit": 60}
     return collect(
@@ -51,9 +51,9 @@ def test_the_stages_as_jobs_give_the_result_of_direction(make_shard, name, batch
 
 def test_one_job_for_all_stages_leaves_none_of_them_anything_to_fit(make_shard):
     shard = make_shard("gp", stage="all")
-    assert fit_shard(shard)["fitted"] == ["40", "41", "42", "43"]
+    assert fit_shards(shard)["fitted"] == ["40", "41", "42", "43"]
     for stage in ("marginals", "forward", "backward"):
-        assert fit_shard(replace(shard, stage=stage))["fitted"] == []
+        assert fit_shards(replace(shard, stage=stage))["fitted"] == []
 
 
 def test_a_new_component_of_auto_refits_no_gplvm(make_shard, monkeypatch):

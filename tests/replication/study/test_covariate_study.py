@@ -12,7 +12,7 @@ from whichway.replication.report.study_scores import StudyScores
 from whichway.replication.report.tables.covariates import covariates_table
 from whichway.replication.study.collect import collect
 from whichway.replication.study.recipe import make_recipe
-from whichway.replication.study.shard import Shard, fit_shard
+from whichway.replication.study.shard import Shard, fit_shards
 from whichway.run.evaluator import analyse
 
 
@@ -41,7 +41,7 @@ def test_a_study_judges_as_direction_does_and_a_failed_pair_costs_no_other(tmp_p
     broken = replace(other.whole, columns=(replace(x, values=np.zeros_like(x.values)), y))
     write_archive([replace(other, whole=broken), good], "set.npz")
     recipe = replace(make_recipe("instant", {}, cap=None, seed=0), subject="scenarios")
-    fit_shard(Shard(recipe=recipe, stage=SCORE, archive="set.npz", time_limit=60))
+    fit_shards(Shard(recipe=recipe, stage=SCORE, archive="set.npz", time_limit=60))
 
     dataset = {"label": "Set", "origin": {}, "archive": "set.npz", "weights": None, "not_run": ""}
     method = {"label": "M", "note": "", "time_limit": 60, "recipe": asdict(recipe)}

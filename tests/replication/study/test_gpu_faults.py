@@ -9,7 +9,7 @@ import pytest
 
 from whichway.replication.study.process import FittingProcess
 from whichway.replication.study.recipe import make_recipe
-from whichway.replication.study.shard import fit_shard
+from whichway.replication.study.shard import fit_shards
 from whichway.replication.study.worker import WorkerStoppedError
 
 # A method's file is run before the GPU is checked, so it can put the stand-in in place.
@@ -87,9 +87,9 @@ def devices_used(shard):
 def test_a_drivers_error_fails_the_job_and_the_cpu_goes_on(gpu_shard, message, batch, before):
     shard = gpu_shard(f"if ON_GPU: raise RuntimeError({message!r})", batch=batch)
     with pytest.raises(WorkerStoppedError, match=f"{message}.*device=cpu"):
-        fit_shard(shard)
+        fit_shards(shard)
     assert devices_used(shard) == [before, before, None, None]
-    fit_shard(replace(shard, device="cpu", batch=1))
+    fit_shards(replace(shard, device="cpu", batch=1))
     assert devices_used(shard) == [before or "cpu"] * 2 + ["cpu"] * 2
 
 
@@ -105,13 +105,13 @@ def test_a_drivers_error_fails_the_job_and_the_cpu_goes_on(gpu_shard, message, b
 def test_a_failure_that_the_cpu_does_not_repeat_is_the_gpus(gpu_shard, fault, reason):
     shard = gpu_shard(f"if ON_GPU: {fault}", time_limit=2 if "sleep" in fault else 60)
     with pytest.raises(WorkerStoppedError, match=f"GPU failed on pair 42.*{reason}"):
-        fit_shard(shard)
+        fit_shards(shard)
     assert devices_used(shard) == ["gpu", "gpu", "cpu", None]
 
 
 def test_a_failure_that_the_cpu_repeats_is_the_pairs(gpu_shard):
     shard = gpu_shard("1 / 0")
-    fit_shard(shard)
+    fit_shards(shard)
     found = [
         (record.status, record.machine["hardware"] == "NVIDIA H100") for record in records(shard)
     ]
@@ -121,7 +121,7 @@ def test_a_failure_that_the_cpu_repeats_is_the_pairs(gpu_shard):
 def test_a_gpu_that_fails_its_check_fits_nothing(gpu_shard):
     shard = gpu_shard(check="raise RuntimeError('wrong sums')")
     with pytest.raises(WorkerStoppedError, match="failed its check.*wrong sums"):
-        fit_shard(shard)
+        fit_shards(shard)
     assert devices_used(shard) == [None] * 4
 
 
@@ -145,7 +145,7 @@ def test_the_gplvm_outlives_a_cuda_error_and_a_lack_of_memory(
 
     def run(lanes, fault):
         Path("sitecustomize.py").write_text(STAND_IN.format(lanes=lanes, fault=fault))
-        fit_shard(shard)
+        fit_shards(shard)
 
     def bounds():
         return [fit.value for record in records(shard) for fit in record.fits.values()]
@@ -153,7 +153,7 @@ def test_the_gplvm_outlives_a_cuda_error_and_a_lack_of_memory(
     with pytest.raises(WorkerStoppedError, match="CUDA_ERROR_ILLEGAL_ADDRESS"):
         run(0, "INTERNAL: CUDA_ERROR_ILLEGAL_ADDRESS")
     assert devices_used(shard) == [None] * 4
-    fit_shard(replace(shard, device="cpu", batch=1))
+    fit_shards(replace(shard, device="cpu", batch=1))
     assert devices_used(shard) == ["cpu"] * 4
     on_the_cpu = bounds()
 

@@ -219,3 +219,18 @@ def test_the_seed_draws_other_tables_and_scenarios(study):
 
 def test_a_users_own_study_keeps_the_name_graph():
     assert plan(name="graph").studies["graph"].datasets == ["ce-cha"]
+
+
+@pytest.mark.parametrize(
+    ("changes", "expected"),
+    [
+        ({}, [["igci", "reci", "cgnn"], ["sloppy", "cdci"]]),
+        ({"device": "gpu"}, [["igci", "reci"], ["sloppy", "cdci"]]),
+        ({"methods": {"igci": {"seconds": 99}, "cdci": {"conda": "own.yaml"}}}, [["reci", "cgnn"]]),
+    ],
+)
+def test_brief_baselines_of_one_environment_share_a_job(changes, expected):
+    run = {"methods": ["gplvm", "igci", "sloppy", "reci", "cdci", "cgnn"], "pairs": 2}
+    shared = plan(run, **changes).shared_jobs["one"]
+    names = [[task.name for task in job.tasks] for job in shared]
+    assert sorted(names) == expected

@@ -10,7 +10,7 @@ import pytest
 
 from whichway.base.errors import InputError
 from whichway.replication.study.recipe import make_recipe
-from whichway.replication.study.shard import fit_shard
+from whichway.replication.study.shard import fit_shards
 from whichway.replication.study.worker import WorkerStoppedError
 
 
@@ -42,10 +42,10 @@ def outcomes(shard):
 def test_a_pair_that_fails_is_recorded_and_costs_no_other(make_shard, fault, status, reason, batch):
     limit = 1 if status == "timeout" else 60
     shard = make_shard(body=f"if len(x) == 41: {fault}", time_limit=limit, batch=batch)
-    fit_shard(shard)
+    fit_shards(shard)
     assert outcomes(shard) == ["ok", status, "ok", "ok"]
     assert shard.store(shard.recipe.method).load(shard.entries[1].digest, "score").reason == reason
-    assert fit_shard(shard)["fitted"] == []
+    assert fit_shards(shard)["fitted"] == []
 
 
 @pytest.mark.parametrize(
@@ -60,11 +60,11 @@ def test_a_pair_that_fails_is_recorded_and_costs_no_other(make_shard, fault, sta
 def test_the_machines_trouble_fails_the_job_and_no_pair(make_shard, fault, message):
     shard = make_shard(body=f"if len(x) == 42 and not os.path.exists('mended'): {fault}")
     with pytest.raises(WorkerStoppedError, match=message):
-        fit_shard(shard)
+        fit_shards(shard)
     assert outcomes(shard) == ["ok", "ok", None, None]
 
     Path("mended").touch()
-    assert fit_shard(shard)["fitted"] == ["42", "43"]
+    assert fit_shards(shard)["fitted"] == ["42", "43"]
     assert outcomes(shard) == ["ok"] * 4
 
 
@@ -72,14 +72,14 @@ def test_a_crash_under_a_memory_limit_is_blamed_on_no_pair(make_shard, monkeypat
     monkeypatch.setattr(resource, "getrlimit", lambda kind: (2**32, 2**32))
     shard = make_shard(body="if len(x) == 42: os.kill(os.getpid(), signal.SIGSEGV)")
     with pytest.raises(WorkerStoppedError, match="SIGSEGV"):
-        fit_shard(shard)
+        fit_shards(shard)
     assert outcomes(shard) == ["ok", "ok", None, None]
 
 
 def test_a_method_can_import_a_module_beside_its_file(make_shard):
     Path("neighbour.py").write_text("ANSWER = 7")
     shard = make_shard(body="import neighbour; return neighbour.ANSWER * (x.min() < y.min()) * 2")
-    fit_shard(shard)
+    fit_shards(shard)
     assert (
         shard.store(shard.recipe.method).load(shard.entries[0].digest, "score").evidence.score == 7
     )
@@ -87,22 +87,22 @@ def test_a_method_can_import_a_module_beside_its_file(make_shard):
 
 def test_a_longer_limit_retries_only_the_timeouts(make_shard):
     shard = make_shard(body="if len(x) == 41: time.sleep(0.8)", time_limit=1)
-    fit_shard(shard)
-    assert fit_shard(replace(shard, time_limit=60))["fitted"] == ["41"]
+    fit_shards(shard)
+    assert fit_shards(replace(shard, time_limit=60))["fitted"] == ["41"]
     assert outcomes(shard) == ["ok"] * 4
 
 
 def test_shards_of_any_size_cover_each_pair_once_and_share_their_fits(make_shard):
     shard = make_shard(body="print('noise on standard output')")
-    assert fit_shard(replace(shard, first=1))["fitted"] == ["40"]
-    fitted = [fit_shard(replace(shard, number=number, of=2))["fitted"] for number in (1, 2)]
+    assert fit_shards(replace(shard, first=1))["fitted"] == ["40"]
+    fitted = [fit_shards(replace(shard, number=number, of=2))["fitted"] for number in (1, 2)]
     assert fitted == [["42"], ["41", "43"]]
-    assert fit_shard(replace(shard, number=7, of=9))["pairs"] == []
+    assert fit_shards(replace(shard, number=7, of=9))["pairs"] == []
 
 
 def test_a_timeout_ends_the_programs_that_the_method_started(make_shard):
     body = "os.system('echo $$ > child; exec sleep 60')"
-    fit_shard(make_shard(body=body, time_limit=5, first=1))
+    fit_shards(make_shard(body=body, time_limit=5, first=1))
     with suppress(psutil.NoSuchProcess):
         child = psutil.Process(int(Path("child").read_text()))
         psutil.wait_procs([child], timeout=5)
@@ -121,7 +121,7 @@ def test_a_function_that_cannot_be_called_fails_the_job(make_shard, code, settin
     recipe = make_recipe("own", {"file": "own.py", "settings": settings}, cap=None, seed=0)
     shard = replace(make_shard("lingam"), recipe=recipe)
     with pytest.raises(InputError, match=message):
-        fit_shard(shard)
+        fit_shards(shard)
     assert outcomes(shard) == [None] * 4
 
 
@@ -129,18 +129,29 @@ def test_a_file_edited_after_planning_stores_no_fits(make_shard):
     shard = make_shard(body="pass")
     Path("own.py").write_text("def score(x, y, seed): return 7")
     with pytest.raises(InputError, match="edited during this run"):
-        fit_shard(shard)
+        fit_shards(shard)
     assert outcomes(shard) == [None] * 4
 
 
 def test_a_method_that_loads_much_keeps_its_process(make_shard):
     Path("heavy.py").write_text("import time\nBALLAST = b'x' * 400_000_000\ntime.sleep(1.1)")
-    fit_shard(make_shard(body="import heavy; open(f'{os.getpid()}.process', 'w').close()"))
+    fit_shards(make_shard(body="import heavy; open(f'{os.getpid()}.process', 'w').close()"))
     assert len(list(Path().glob("*.process"))) == 1
 
 
 def test_a_job_on_the_cpu_sees_no_gpu(make_shard, monkeypatch):
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "0")
     body = "open('seen', 'w').write(os.environ['CUDA_VISIBLE_DEVICES'])"
-    fit_shard(make_shard(body=body, first=1))
+    fit_shards(make_shard(body=body, first=1))
     assert Path("seen").read_text() == "[]"
+
+
+def test_methods_that_share_a_process_keep_their_own_time_limits(make_shard):
+    note_process = "open('processes', 'a').write(f'{os.getpid()} ')"
+    first = make_shard(body=f"{note_process}; time.sleep(600 * (len(x) == 41))", time_limit=2)
+    Path("other.py").write_text(Path("own.py").read_text().replace("600", "1.2"))
+    recipe = make_recipe("other", {"file": "other.py"}, cap=None, seed=0)
+    second = replace(first, recipe=recipe, time_limit=60)
+    fit_shards(first, second)
+    assert outcomes(first) == ["ok", "timeout", "ok", "ok"] and outcomes(second) == ["ok"] * 4
+    assert len(set(Path("processes").read_text().split())) == 2  # one was stopped at the limit

@@ -86,8 +86,8 @@ def _failures(study: StudyScores, margins: pd.DataFrame) -> list[str]:
     groups = failed.groupby(["dataset", "method", "status", "reason"], dropna=False)["pair"]
     return [
         f"{method_label(study, method)} {'timed out' if status == 'timeout' else 'failed'} on "
-        f"{dataset_label(study, dataset)}, pair{'s' * (len(pairs) > 1)} {', '.join(pairs)} "
-        f"(scored 0): {reason}"
+        f"{dataset_label(study, dataset)}, {'pairs' if len(pairs) > 1 else 'pair'} "
+        f"{', '.join(pairs)} (scored 0): {reason}"
         for (dataset, method, status, reason), pairs in groups
     ]
 

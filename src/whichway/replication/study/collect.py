@@ -76,7 +76,7 @@ def load_records(entry: Entry, recipe: Recipe) -> dict[str, list[Record]]:
             if (record := Store.of(STORES, method, recipe.seed).load(entry.digest, stage)) is None:
                 raise InputError(
                     f"a fit of {entry.name!r} has been deleted; delete "
-                    f"{Path(STORES, recipe.key, 'jobs')} too, and run again"
+                    f"{Path(STORES, '*', 'jobs')} too, and run again"
                 )
             records.setdefault(name, []).append(record)
             if record.status != "ok":

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from whichway.base.errors import InputError, unknown_name
 from whichway.methods.registry import NAMES, module_of
+from whichway.methods.terms import Device
 from whichway.replication.datasets.fetch import Source, offline_absence, read_digests
 from whichway.replication.datasets.tables.tiered import TABLES as REAL_TABLES
 from whichway.replication.study.code_used import code_digest
@@ -21,6 +23,7 @@ from whichway.replication.study.datasets import (
 )
 from whichway.replication.study.recipe import Recipe, Subject, make_recipe
 from whichway.replication.study.searchers import OURS, SEARCHERS
+from whichway.replication.study.shared_job import shared_jobs
 from whichway.replication.study.shorthand import spelt_out
 from whichway.replication.study.task import ARCHIVE, Task
 from whichway.run.store import short_digest
@@ -89,10 +92,28 @@ class Plan:
             for task in study.tasks:
                 key = task.recipe.key, task.dataset, task.variant
                 self._tasks[key] = self._tasks.get(key, task).shared_with(task)
+        gpu_is_asked = config["device"] == "gpu"
+        self.shared_jobs = {
+            name: shared_jobs(study.tasks, gpu_is_asked=gpu_is_asked)
+            for name, study in self.studies.items()
+        }
+        self._sharing = {job.names: job for job in chain(*self.shared_jobs.values())}
         self.parts = {name: self._parts(name) for name in self.studies}
 
     def task(self, recipe: str, dataset: str, variant: str) -> Task:
         return self._tasks[recipe, dataset, variant]
+
+    def tasks_of_job(self, folder: str, dataset: str, variant: str) -> list[Task]:
+        """One, unless the job is shared."""
+        shared = self._sharing.get((folder, dataset, variant))
+        if shared is None:
+            return [self.task(folder, dataset, variant)]
+        return [self.task(task.recipe.key, dataset, task.variant) for task in shared.tasks]
+
+    def jobs(self, study: str, task: Task, device: Device) -> list[str]:
+        """The outputs that stand for one of a study's finished tasks."""
+        shared = [job.output for job in self.shared_jobs[study] if task in job.tasks]
+        return shared or task.jobs(device)
 
     def source(self, dataset: str, part: str = "download") -> Source | None:
         """Where a data set's files come from; or, with the part "weights", its weights."""

@@ -33,12 +33,16 @@ class FittingProcess:
     def __init__(self, recipe: Recipe, device: Device, time_limit: float) -> None:
         self.peak_memory_mb = 0
         self._device, self._is_own = device, bool(recipe.file)
-        self._job = json.dumps(asdict(recipe)), device
-        is_loaded = recipe.file or recipe.subject == "tables"  # by `get_ready`
-        self._limit, self._loading = time_limit, 0 if is_loaded else _LOADING_SECONDS
         self._pool: ProcessPoolExecutor | None = None
         self._begun: set[tuple[str, str]] = set()
         self._claim = ExitStack()
+        self.turn_to(recipe, time_limit)
+
+    def turn_to(self, recipe: Recipe, time_limit: float) -> None:
+        """Fit by this method from now on, in the same process and with what it has loaded."""
+        self._job = json.dumps(asdict(recipe)), self._device
+        is_loaded = recipe.file or recipe.subject == "tables"  # by `get_ready`
+        self._limit, self._loading = time_limit, 0 if is_loaded else _LOADING_SECONDS
 
     def fit(
         self, stage: str, component: str, pairs: Mapping[str, Any], store: Store

@@ -44,6 +44,10 @@ class Shard:
     def entries(self) -> list[Entry]:
         return read_archive(self.archive)[self.number - 1 : self.first : self.of]
 
+    @property
+    def components(self) -> Mapping[str, Component]:
+        return self.recipe.method.components
+
     def stages(self) -> list["Shard"]:
         if self.stage != ALL_STAGES:
             return [self]
@@ -62,23 +66,30 @@ class Shard:
         return True
 
 
-def fit_shard(shard: Shard) -> dict[str, Any]:
-    """Store a record for each pair that lacks one, and return a summary of the job."""
+def fit_shards(*shards: Shard) -> dict[str, Any]:
+    """Store a record for each pair that lacks one, and return a summary of the job.
+
+    Several shards are those of a shared job: one data set's, with a method each.
+    """
     started, fitted = time.monotonic(), set[str]()
-    with closing(FittingProcess(shard.recipe, shard.device, shard.time_limit)) as process:
-        for part, (name, method) in product(shard.stages(), shard.recipe.method.components.items()):
-            if part.stage in method.stages:
-                fitted.update(entry.name for entry in _fit_component(part, name, process))
+    first = shards[0]
+    with closing(FittingProcess(first.recipe, first.device, first.time_limit)) as process:
+        for shard in shards:
+            process.turn_to(shard.recipe, shard.time_limit)
+            for part, (name, method) in product(shard.stages(), shard.components.items()):
+                if part.stage in method.stages:
+                    fitted.update(entry.name for entry in _fit_component(part, name, process))
+    pairs = dict.fromkeys(entry.name for shard in shards for entry in shard.entries)
     return {
-        "pairs": [entry.name for entry in shard.entries],
-        "fitted": [entry.name for entry in shard.entries if entry.name in fitted],
+        "pairs": list(pairs),
+        "fitted": [name for name in pairs if name in fitted],
         "seconds": round(time.monotonic() - started, 2),
         "peak_memory_mb": process.peak_memory_mb,
     }
 
 
 def _fit_component(shard: Shard, name: str, process: FittingProcess) -> list[Entry]:
-    method = shard.recipe.method.components[name]
+    method = shard.components[name]
     pending = [entry for entry in shard.entries if shard.is_pending(method, entry)]
     log.info("%s: %d of %d are to be fitted", name, len(pending), len(shard.entries))
     started, store = time.monotonic(), shard.store(method)
@@ -101,7 +112,7 @@ def _fit_component(shard: Shard, name: str, process: FittingProcess) -> list[Ent
 
 def _confirmed_on_the_cpu(shard: Shard, name: str, entry: Entry, on_gpu: Record) -> Record:
     """A faulty GPU may also crash, hang or give NaN. So only the CPU can blame a pair."""
-    store = shard.store(shard.recipe.method.components[name])
+    store = shard.store(shard.components[name])
     with closing(FittingProcess(shard.recipe, "cpu", shard.time_limit)) as process:
         if failure := process.fit(shard.stage, name, {entry.digest: entry.question}, store):
             return failure

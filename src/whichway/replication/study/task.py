@@ -52,12 +52,15 @@ class Task:
         """Tells apart the jobs of studies that share a recipe but not their limits."""
         return short_digest([self.first, float(self.time_limit)])[:6]
 
+    @property
+    def is_brief(self) -> bool:
+        return self.pairs * self.seconds <= min(_BRIEF_SECONDS, self.job_seconds)
+
     def jobs(self, device: Device) -> list[str]:
         """The outputs that stand for the finished task."""
         method, count = self.recipe.method, self.shards(device if self.recipe.method.gpu else "cpu")
         on_gpu = {stage for each in method.components.values() if each.gpu for stage in each.stages}
-        is_brief = self.pairs * self.seconds <= min(_BRIEF_SECONDS, self.job_seconds)
-        if is_brief and len(method.stages) > 1 and not (on_gpu and device == "gpu"):
+        if self.is_brief and len(method.stages) > 1 and not (on_gpu and device == "gpu"):
             return [self.job(ALL_STAGES, "cpu", 1, 1)]
         return [
             self.job(stage, device if stage in on_gpu else "cpu", number, count)

@@ -41,7 +41,7 @@ def get_ready(recipe: str, device: Device) -> None:
 
 @cache
 def _evaluator(recipe: str, device: Device) -> Evaluator:
-    """`recipe` is JSON. A process serves only one in its life."""
+    """`recipe` is JSON."""
     gc.set_threshold(10_000)  # imports make very many objects, and none of them is garbage
     os.dup2(2, 1)  # whatever a method prints goes to the log
     sys.stdout = sys.stderr

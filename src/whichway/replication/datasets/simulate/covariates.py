@@ -84,7 +84,7 @@ def clean(rng: Generator, rows: int, *, irrelevant: int) -> Pair:
     given = (
         Column("normal", rng.normal(size=rows)),
         Column("skewed", rng.gamma(2.0, size=rows)),
-        Column("group", rng.integers(4, size=rows).astype(float), "nominal", (*"abcd",)),
+        Column("group", rng.integers(4, size=rows).astype(float), "nominal", tuple("abcd")),
     )
     return make_pair(cause, effect, given=given[:irrelevant])
 

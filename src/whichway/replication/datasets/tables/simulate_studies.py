@@ -58,7 +58,7 @@ def category_codes(graph: nx.DiGraph, rows: int, rng: Rng) -> Table:
     for at in graph:
         graph.remove_edges_from([(cause, at) for cause in list(graph.predecessors(at))[3:]])
         causes = list(graph.predecessors(at))
-        chances = rng.dirichlet(np.full(sizes[at], 0.7 if causes else 4), (*sizes[causes],))
+        chances = rng.dirichlet(np.full(sizes[at], 0.7 if causes else 4), tuple(sizes[causes]))
         cumulative = chances[tuple(table[cause] for cause in causes)].cumsum(axis=-1)
         table[at] = (rng.random((rows, 1)) > cumulative[..., :-1]).sum(axis=1)
     return table

@@ -94,7 +94,10 @@ def _table(study: StudyScores, caption: str, datasets: list[str], labels: int) -
     names = [
         {"Data set": dataset_label(study, r["dataset"]), "Method": r["label"]} for r in records
     ]
-    panels = ([*map(_quality_cells, records)], [_comparison_cells(r, reference) for r in records])
+    panels = (
+        [_quality_cells(r) for r in records],
+        [_comparison_cells(r, reference) for r in records],
+    )
     shown = [pd.DataFrame(names).iloc[:, -labels:].join(pd.DataFrame(each)) for each in panels]
     return PrintedTable(caption, pd.DataFrame(records), shown, notes, labels)
 

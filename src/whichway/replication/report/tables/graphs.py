@@ -42,7 +42,7 @@ def generated(study: StudyScores) -> PrintedTable:
         *_on_support(rows),
         *failure_notes(study, rows),
     ]
-    return PrintedTable(caption, data, [panel for panel in panels if len(panel)], (*notes,))
+    return PrintedTable(caption, data, [panel for panel in panels if len(panel)], tuple(notes))
 
 
 def real(study: StudyScores) -> PrintedTable:
@@ -64,7 +64,7 @@ def real(study: StudyScores) -> PrintedTable:
         *failure_notes(study, rows),
         *absent,
     ]
-    return PrintedTable(caption, data, shown, (*notes,), label_columns=2)
+    return PrintedTable(caption, data, shown, tuple(notes), label_columns=2)
 
 
 def failure_notes(study: StudyScores, rows: pd.DataFrame) -> list[str]:
