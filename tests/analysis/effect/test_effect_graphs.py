@@ -139,6 +139,12 @@ def test_a_selected_column_blocks_a_path_only_if_it_is_constant(tmp_path, noise)
     assert not advice_for(tmp_path, text, noise.assign(z=1)).sets[0].reasons
 
 
+def test_a_column_that_the_graph_lacks_can_be_given(tmp_path, noise):
+    advice = advice_for(tmp_path, "x <- z -> y <- x", noise, given="w")
+    assert list(advice.sets[0].reasons) == ["w", "z"]
+    assert notes_of(advice, "not in the graph")[0].columns == ("w",)
+
+
 def test_a_node_that_is_marked_as_adjusted_is_given(tmp_path, noise):
     assert list(advice_for(tmp_path, "z [adjusted] z -> x -> y", noise).sets[0].reasons) == ["z"]
     with pytest.raises(InputError, match="'z' is an effect of 'x'"):
@@ -173,7 +179,7 @@ def test_a_doubtful_instrument_is_none(tmp_path, noise, text):
 def test_an_open_edge_makes_no_column_an_effect_of_x(tmp_path, noise):
     advice = advice_for(tmp_path, "x -- z -> y <- x -> w; z -> v", noise)
     assert [note.columns for note in notes_of(advice, "effects of x")] == [("w",)]
-    assert [list(each.reasons) for each in advice.sets] == [[], ["z"]]
+    assert [list(each.reasons) for each in advice.sets] == [["z"], []]
     assert not notes_of(advice_for(tmp_path, "z -- x; z -> y", noise), "no path")
 
 
@@ -228,7 +234,7 @@ def test_in_a_panel_the_past_outcome_is_a_last_resort(tmp_path, noise):
     text = "group=patient; time=visit; x -> y; y -> y [lag=1]; x -> x [lag=1]"
     assert list(advice_for(tmp_path, text, panel).sets[0].reasons) == ["x (lag 1)"]
     feedback = advice_for(tmp_path, f"{text}; y -> x [lag=1]", panel)
-    assert "y (lag 1)" in feedback.sets[0].reasons
+    assert "y (lag 1)" in feedback.sets[0].reasons and notes_of(feedback, "past outcome")
     earlier = feedback.described.column("y (lag 1)").values
     np.testing.assert_array_equal(earlier, panel.groupby("patient").y.shift())
 

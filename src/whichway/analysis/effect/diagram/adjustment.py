@@ -53,6 +53,22 @@ def effects_of(diagram: nx.DiGraph, x: str) -> set[str]:
     return nx.descendants(_arrows(diagram), x)
 
 
+def with_fewest_effects(diagram: nx.DiGraph, x: str, y: str) -> nx.DiGraph:
+    """Return the diagram with its open edges listed so that they lead away from x the least.
+
+    Which end of an open edge a person writes first says nothing, and the first set is the headline.
+    """
+    _check_arrows(diagram, x, y)
+    counts = {
+        turned: len(nx.descendants(graph, x)) for graph, turned in _orientations(diagram, x, y)
+    }
+    relisted = diagram.copy()
+    for cause, effect in min(counts, key=counts.__getitem__, default=()):
+        relisted.remove_edge(effect, cause)
+        relisted.add_edge(cause, effect, directed=False)
+    return relisted
+
+
 def deciding_arrows(
     diagram: nx.DiGraph, x: str, y: str, given: Sequence[str], used: Adjustment, links: list[Link]
 ) -> list[Link]:

@@ -15,6 +15,7 @@ from whichway.analysis.effect.diagram.adjustment import (
     deciding_arrows,
     effects_of,
     in_arrows,
+    with_fewest_effects,
 )
 from whichway.analysis.effect.diagram.back_door import marked, selected_on
 from whichway.analysis.effect.diagram.drawing import Drawing
@@ -44,6 +45,7 @@ class Advice(NamedTuple):
             *self._on_names(x, y),
             *self.remembered,
             *self._on_the_question(x, y),
+            *self._on_covariates(x, y),
             *self._on_trust(sample, x, y),
             *self._on_unused_columns(x, y),
         ]
@@ -86,6 +88,22 @@ class Advice(NamedTuple):
             when = " within a step" if marked(diagram, "lag") else ""
             text = f"The graph has no path from {x!r} to {y!r}{when}, so it expects no effect."
             notes.append(Note("no path", text, columns=(x, y)))
+        return notes
+
+    def _on_covariates(self, x: str, y: str) -> list[Note]:
+        notes = []
+        if unknown := [name for name in self.given if name not in self.diagram]:
+            text = (
+                f"Adjusted for, though not in the graph: {listed(unknown, 8)}. Check that none is "
+                f"an effect of {x!r}."
+            )
+            notes.append(Note("not in the graph", text, columns=unknown))
+        if past := marked(self.diagram, "last_resort") & set(self.sets[0].reasons):
+            text = (
+                f"Only the past of {y!r} blocks a back door. Within groups of few rows, to adjust "
+                "for it leaves some bias."
+            )
+            notes.append(Note("past outcome", text, columns=sorted(past)))
         return notes
 
     def _on_trust(self, sample: Sample, x: str, y: str) -> list[Note]:
@@ -133,13 +151,13 @@ def advice_of(
             raise InputError(f"{name!r} is latent in the graph, so it cannot be x or y")
     diagram.add_nodes_from([x, y])
     _soften_selection(diagram, described)
+    if not drawing.found:  # a search lists an open edge in its likelier direction
+        diagram = with_fewest_effects(diagram, x, y)
 
     # To compare within groups is to adjust for the group.
     held = [name for name in described.group_names if name in diagram]
     nx.set_node_attributes(diagram, dict.fromkeys(held, False), "latent")
-    if (
-        described.group
-    ):  # within short groups, adjusting for the past outcome biases (Nickell, 1981)
+    if described.group:  # within short groups, the past outcome biases (Nickell, 1981)
         past = [name for name, column in diagram.nodes(data="column") if column == y]
         nx.set_node_attributes(diagram, dict.fromkeys(past, True), "last_resort")
     adjusted = marked(diagram, "adjusted") - marked(diagram, "selected") - {x, y}
