@@ -159,3 +159,10 @@ def test_the_shipped_digests_are_those_of_the_public_files(mirror):
     for each in at_hand:
         for name, digest in read_digests(each).items():
             assert matches(mirror / each.stem / Path(name).name, digest), (each.stem, name)
+
+
+def test_a_name_keeps_its_folders_and_colons_only_in_the_address(server, tmp_path):
+    source = Source("set", server.url, {"inner/start:0.p": DIGEST})
+    assert fetch(source, tmp_path, mirror=None, download=True) == ""
+    assert server.asked == ["/files/inner/start:0.p"]
+    assert [path.name for path in tmp_path.iterdir()] == ["start_0.p"]
