@@ -7,6 +7,8 @@ from whichway.base.errors import FitError, InputError
 from whichway.old_pickles import register_old_modules
 
 if TYPE_CHECKING:
+    from whichway.analysis.describe.report import describe
+    from whichway.analysis.describe.result import Description
     from whichway.analysis.direction.judge import direction
     from whichway.analysis.direction.result import Result
     from whichway.analysis.direction.screen import screen
@@ -16,11 +18,13 @@ if TYPE_CHECKING:
     from whichway.analysis.graph.result import Graph
 
 __all__ = [
+    "Description",
     "Effect",
     "FitError",
     "Graph",
     "InputError",
     "Result",
+    "describe",
     "direction",
     "effect",
     "graph",
@@ -29,9 +33,11 @@ __all__ = [
 
 # Imported on first use, so that `whichway --help` need not wait for NumPy and pandas.
 _MODULES = {
+    "Description": "describe.result",
     "Effect": "effect.result",
     "Graph": "graph.result",
     "Result": "direction.result",
+    "describe": "describe.report",
     "direction": "direction.judge",
     "effect": "effect.size",
     "graph": "graph.find",

@@ -4,12 +4,15 @@ import argparse
 import gc
 import logging
 import os
+import signal
 import sys
+import traceback
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from pkgutil import resolve_name
+from types import FrameType
 from typing import Any, NoReturn, TextIO
 
 from whichway.base.errors import FitError, InputError, unknown_name
@@ -19,12 +22,14 @@ from whichway.base.escape import printable
 # `command.py` has a function of the command's name. That yields its text before it writes any
 # file, which may still fail.
 _COMMANDS = {
+    "describe": "describe",
     "direction": "direction",
     "screen": "direction",
     "graph": "graph",
     "effect": "effect",
     "methods": "direction",
 }
+_INTERRUPTED = 130  # the exit status that shells give to Ctrl-C
 
 
 class _Parser(argparse.ArgumentParser):
@@ -65,11 +70,22 @@ def as_process() -> int:
     The imports make very many objects that are never garbage, and Python would search them
     again and again, and once more at the end.
     """
+    if signal.getsignal(signal.SIGINT) is not signal.SIG_IGN:  # as it is in a background job
+        signal.signal(signal.SIGINT, _interrupt)
     gc.set_threshold(10_000)
     try:
         return main()
     finally:
         gc.freeze()
+
+
+def _interrupt(_: int, frame: FrameType | None) -> None:
+    """Raise KeyboardInterrupt, except in an import, which would hide it or print a traceback."""
+    files = (each.f_code.co_filename for each, _ in traceback.walk_stack(frame))
+    if any(name.startswith("<frozen importlib") for name in files):
+        _say("interrupted")
+        os._exit(_INTERRUPTED)
+    raise KeyboardInterrupt
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -94,9 +110,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         _say(str(error))
         return 2 if isinstance(error, InputError) else 1
     except KeyboardInterrupt:
-        resumes = "screen" in words[:1] and not {"instant", "--method=instant"} & {*words}
-        _say("interrupted" + "; run the same command to resume" * resumes)
-        return 130
+        quick = "instant" in words or "--method=instant" in words
+        resumes = words[:1] == ["screen"] and not quick
+        _say("interrupted; run the same command to resume" if resumes else "interrupted")
+        return _INTERRUPTED
     return 0
 
 
@@ -140,6 +157,8 @@ def _progress_on_stderr() -> Iterator[None]:
     logger.setLevel(logging.INFO)
     try:
         with warnings.catch_warnings():
+            # NumPy's, of an overflow or an empty mean. A result is finite, or it is an error.
+            warnings.simplefilter("ignore", RuntimeWarning)
             warnings.showwarning = lambda message, *_, **__: _say(f"warning: {message}")
             yield
     finally:

@@ -5,14 +5,14 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.stats import multivariate_normal
+from scipy.stats import f_oneway, multivariate_normal
 
 import whichway
 from whichway.analysis.describe import levels
-from whichway.analysis.describe.described_table import DescribedTable
 from whichway.analysis.describe.levels import LevelMeans
 from whichway.analysis.graph.graph_sample import graph_sample
-from whichway.analysis.read.frame import from_frame
+from whichway.analysis.options import read_frame
+from whichway.base.column import Column
 from whichway.cli import main
 
 ROWS = 300
@@ -31,7 +31,7 @@ def sites(rng):
 
 
 def sample_of(frame, **options):
-    return graph_sample(DescribedTable(from_frame(frame)), **options)
+    return graph_sample(read_frame(frame), **options)
 
 
 def test_numbered_sites_explain_a_link_as_their_names_do(sites):
@@ -40,7 +40,7 @@ def test_numbered_sites_explain_a_link_as_their_names_do(sites):
         for given in (sites.code, "site " + sites.code.astype(str))
     )
     assert numbers.verdict == names.verdict == "independent"
-    assert "'code' were taken as 24 labels" in numbers.notes[0]
+    assert "with code as labels" in str(numbers).splitlines()[0]
 
 
 @pytest.mark.parametrize("curve", [lambda v: v, lambda v: (v - 5) ** 2, lambda v: 6.0 * (v > 4)])
@@ -52,9 +52,67 @@ def test_an_amount_in_whole_numbers_stays_an_amount(rng, curve):
 
 def test_the_evidence_of_level_means_is_their_normal_density(rng):
     found = LevelMeans(np.arange(6.0), rng.integers(3, 9, 6) * 1.0, rng.normal(size=6), 0.5)
-    covariance = 0.3 * np.eye(6) + 1 + np.diag(0.51 / found.sizes)
-    expected = multivariate_normal(cov=covariance).logpdf(found.means) + 3 * np.log(2 * np.pi)
-    assert levels._evidence(found, [0.3 * np.eye(6)]) == pytest.approx(expected)
+    covariance, jumps = 0.3 * np.eye(6) + 1 + np.diag(0.51 / found.sizes), np.tri(6, 5, -1)
+    smooth = multivariate_normal(cov=covariance).pdf(found.means)
+    jumping = [
+        multivariate_normal(cov=covariance + np.outer(j, j)).pdf(found.means) for j in jumps.T
+    ]
+    expected = np.log([smooth, np.mean(jumping)]) + 3 * np.log(2 * np.pi)
+    assert levels._evidences(found, [0.3 * np.eye(6)], jumps) == pytest.approx(expected)
+
+
+def test_the_analysis_of_levels_is_scipys_on_each_subjects_mean(rng):
+    subject, values = np.arange(120) // 4, rng.normal(size=120)
+    numbers = Column("", 1.0 * (subject // 5))
+    (by_rows,) = levels.level_means(numbers, [values])
+    assert by_rows.p_value == pytest.approx(f_oneway(*values.reshape(6, 20)).pvalue)
+    (by_subjects,) = levels.level_means(numbers, [values], Column("", 1.0 * subject))
+    means = values.reshape(6, 5, 4).mean(axis=2)
+    assert by_subjects.p_value == pytest.approx(f_oneway(*means).pvalue)
+
+
+@pytest.mark.parametrize("group", [None, False])
+def test_an_age_that_is_the_same_at_each_visit_stays_an_amount(rng, group):
+    patient = np.arange(400) // 4
+    age, level = rng.integers(40, 70, 100)[patient], rng.normal(size=100)[patient]
+    frame = pd.DataFrame({"patient": patient, "age": age, "y": level + 0.3 * rng.normal(size=400)})
+    assert not read_frame(frame, group=group).numbers_as_labels("age")
+    assert read_frame(frame.drop(columns="patient")).numbers_as_labels("age")
+
+
+def test_a_jump_in_a_curve_makes_no_labels(rng):
+    age = rng.integers(50, 80, 3000)
+    frame = pd.DataFrame({"age": age, "retired": age >= 65})
+    frame["leisure"] = 3 * frame.retired + age / 10 + 0.5 * rng.normal(size=3000)
+    assert sample_of(frame)["age"].kind == "continuous"
+
+
+def test_numeric_keeps_numbers_as_amounts(sites):
+    for frame in (sites, sites.astype({"code": "category"})):
+        assert sample_of(frame)["code"].kind == "nominal"
+        assert graph_sample(read_frame(frame, numeric=["code"]))["code"].kind == "continuous"
+    with pytest.raises(whichway.InputError, match="'code' cannot be numeric"):
+        whichway.graph(sites.assign(code=list("abc") * 100), numeric="code")
+
+
+def test_a_graph_names_a_bad_cell_but_leaves_out_a_column_of_tickets(sites):
+    slip = sites.astype({"y": object})
+    slip.loc[4, "y"] = "1.2.3"
+    with pytest.raises(whichway.InputError, match="'y' is not numeric.*'1.2.3' in row 5"):
+        whichway.graph(slip)
+    tickets = [f"PC {row}" if row % 3 == 0 else str(1000 + row) for row in range(ROWS)]
+    assert list(sample_of(sites.assign(ticket=tickets)).left_out) == ["ticket"]
+
+
+def test_joined_dummies_can_be_named_in_a_tier(rng, tmp_path, capsys):
+    region = pd.Series(rng.choice([*"nesw"], ROWS))
+    rain = (region == "n") + rng.normal(size=ROWS) / 2
+    frame = pd.get_dummies(region, prefix="region", dtype=int).assign(rain=rain)
+    edges = whichway.graph(frame, tiers=[["rain"], ["region"]]).edges
+    assert edges[["cause", "effect", "directed"]].values.tolist() == [["rain", "region", True]]
+    frame.to_csv(path := str(tmp_path / "a.csv"), index=False)
+    assert main(["graph", path, "--json", "--tier", "rain", "--tier", "region"]) == 0
+    assert json.loads(capsys.readouterr().out)["edges"][0]["effect"] == "region"
 
 
 def test_nominal_says_it_outright_and_given_takes_several_columns(sites, tmp_path, capsys):
@@ -177,6 +235,7 @@ def test_outliers_are_named_by_their_lines_before_any_routine_note(parts, tmp_pa
         ("patient", 1001 + np.arange(ROWS), True),
         ("Record no", np.delete(np.arange(5, ROWS + 7), [3, 9]), True),
         ("patient_id", np.r_[np.nan, 2 : ROWS + 1], True),
+        ("seqn", 233 + np.arange(ROWS) ** 2, True),
         ("household income", 1001 + np.arange(ROWS), False),
         ("index", 100 + np.arange(ROWS) ** 2, False),
     ],

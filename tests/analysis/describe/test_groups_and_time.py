@@ -5,13 +5,10 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.stats import f_oneway
 
 import whichway
-from whichway.analysis.describe.choices import Choices
-from whichway.analysis.describe.resemblance import level_means
 from whichway.analysis.graph.graph_sample import graph_sample
-from whichway.analysis.read.frame import from_frame
+from whichway.analysis.options import read_frame
 from whichway.base.column import Column
 from whichway.base.pair import sampled_rows
 from whichway.cli import main
@@ -37,16 +34,8 @@ def run(tmp_path, capsys):
     return run
 
 
-def group_of(frame):
-    group = graph_sample(from_frame(frame)).group
-    return group and group.name
-
-
-def test_the_analysis_of_levels_is_scipys():
-    frame = panel(6, 5).assign(x=lambda f: f.x - f.y)
-    labels = Column("", 1.0 * pd.factorize(frame.who)[0])
-    found = level_means(labels, {"x": frame.x.to_numpy()})["x"]
-    assert found.p_value == pytest.approx(f_oneway(*frame.x.to_numpy().reshape(6, 5)).pvalue)
+def group_of(frame, **options):
+    return read_frame(frame, **options).group_names
 
 
 @pytest.mark.parametrize("labels", [lambda f: f.who, lambda f: 7 * pd.factorize(f.who)[0] + 100])
@@ -54,7 +43,7 @@ def test_subjects_are_found_in_any_order_and_explain_the_link(run, labels):
     frame = panel().assign(who=labels).sample(frac=1, random_state=0)
     found = run(frame, "-x x -y y")
     assert (found["group"], found["verdict"]) == ("who", "independent")
-    assert "--group none" in found["notes"][0]
+    assert "--group none" in " ".join(found["notes"])
     assert run(frame, "-x x -y y --group none")["verdict"] != "independent"
     assert whichway.graph(frame).edges.empty and len(whichway.graph(frame, group=False).edges)
 
@@ -65,17 +54,86 @@ def test_numbers_with_a_stray_label_can_be_the_group(run):
     assert run(frame, "-x x -y y")["score"] == run(frame, "-x x -y y --group family")["score"]
 
 
-def test_categories_amounts_bins_and_months_are_no_subjects():
+@pytest.mark.parametrize(
+    ("name", "is_the_group"),
+    [
+        *((name, True) for name in ("patient", "Firm", "id", "Subject ID", "childid", "idcode")),
+        *((name, False) for name in ("occupation", "occupation_id", "ward", "clinic", "pid7")),
+    ],
+)
+def test_without_a_grid_only_a_word_for_subjects_makes_a_group(name, is_the_group):
+    frame = panel().drop(columns="year").rename(columns={"who": name})
+    assert group_of(frame) == ((name,) if is_the_group else ())
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("school", lambda rng: rng.binomial(18, 0.65, 240)),
+        ("household", lambda rng: 1 + rng.poisson(2, 240)),
+        ("mother", lambda rng: rng.normal(64, 3, 240).round()),
+        ("patient", lambda rng: rng.integers(2, size=240)),
+        ("subject", lambda rng: rng.choice([f"{each}ology" for each in "abcdefghijkl"], 240)),
+        ("id", lambda rng: np.r_[0:230, 0:10]),
+    ],
+)
+def test_a_word_for_subjects_in_another_sense_makes_no_group(name, values):
+    frame = panel()[["x", "y"]].assign(**{name: values(np.random.default_rng(0))})
+    assert group_of(frame) == ()
+
+
+def test_a_grid_needs_most_labels_at_most_times_and_none_twice():
+    frame = panel()
+    assert group_of(frame.sample(frac=0.8, random_state=0)) == ("who",)
+    assert group_of(frame.assign(year=lambda f: f.year // 2)) == ()
+    days = pd.date_range("2020-01-01", periods=len(frame))
+    assert group_of(frame.drop(columns="year").assign(date=days)) == ()
+    assert group_of(frame.rename(columns={"who": "treatment"})) == ()
+    months = pd.date_range("2000-01", periods=12, freq="MS").strftime("%B").repeat(8)
+    assert group_of(panel(people=12).assign(who=months)) == ()
+
+
+def test_a_label_between_x_and_y_changes_no_answer():
     rng = np.random.default_rng(1)
-    age = rng.integers(20, 80, 600)
-    x, y = np.sin(age / 9) + 0.3 * rng.normal(size=(2, 600))
-    frame = pd.DataFrame({"age": age, "x": x, "y": y})
-    assert group_of(frame) is None
-    assert group_of(frame.assign(band=[f"band {chr(65 + a // 5)}" for a in age])) is None
-    assert group_of(panel(people=5, waves=40)) is None
-    months = pd.date_range("2000-01", periods=12, freq="MS").strftime("%B").repeat(20)
-    assert group_of(panel(people=12, waves=20).assign(who=months)) is None
-    assert group_of(panel().assign(who=lambda f: rng.permutation(f.who))) is None
+    training = rng.integers(2, size=400)
+    rank = 6 * training + rng.integers(10, size=400)
+    frame = pd.DataFrame({"training": training, "wage": rank / 2 + rng.normal(size=400)})
+    labelled = frame.assign(occupation_id=[f"trade {chr(65 + each)}" for each in rank])
+    alone, beside = (whichway.effect(each, "training", "wage") for each in (frame, labelled))
+    assert beside.estimate == pytest.approx(alone.estimate) and abs(alone.estimate - 3) < 0.4
+    assert "occupation_id" in whichway.graph(labelled).to_dict()["columns"]
+
+
+def test_numbers_that_start_again_in_each_centre_are_told_apart(run):
+    whole = panel()
+    number = pd.factorize(whole.who)[0]
+    frame = whole.drop(columns="who").assign(centre=number // 10, patient=number % 10)
+    expected = run(whole, "-x x -y y")["score"]
+    for flags in ("--group centre --group patient", ""):
+        found = run(frame, f"-x x -y y {flags}")
+        assert found["group"] == "centre / patient"
+        assert found["score"] == pytest.approx(expected, abs=1e-6)
+    both = [frame.centre, frame.patient]
+    assert whichway.direction(frame.x, frame.y, "instant", group=both).score == found["score"]
+
+
+@pytest.mark.parametrize("flags", ["--group patient", ""])
+def test_no_code_applies_to_the_group(run, flags):
+    frame = panel().assign(patient=lambda f: 80 + pd.factorize(f.who)[0]).drop(columns="who")
+    assert run(frame, f"-x x -y y --missing 99 {flags}")["rows"] == len(frame)
+    assert run(frame, f"-x x -y y --missing patient=99 {flags}")["rows"] == len(frame) - 8
+
+
+def test_a_time_brings_one_lag_in_every_function():
+    frame = panel(people=1, waves=120).drop(columns="who")
+    frame["y"] += 2 * frame.x.shift(1).fillna(0)
+    for options, lags in (({}, 1), ({"lags": 0}, 0)):
+        assert whichway.graph(frame, time="year", **options).edges.lag.any() == bool(lags)
+        named = whichway.direction("x", "y", "instant", data=frame, time="year", **options)
+        plain = whichway.direction(frame.x, frame.y, "instant", time=frame.year, **options)
+        screened = whichway.screen(frame, "instant", time="year", **options)
+        assert named.to_dict()["rows"] == 120 - lags
+        assert named.score == plain.score == screened.score[0]
 
 
 @pytest.mark.parametrize(
@@ -92,14 +150,12 @@ def test_no_lag_crosses_from_one_series_to_the_next(run, flags):
 def test_a_label_that_comes_and_goes_in_one_series_does_not_cut_it(run):
     frame = panel(people=12, waves=20).sample(frac=1, random_state=0).assign(year=range(1700, 1940))
     frame = frame.rename(columns={"who": "wind"})
-    assert run(frame, "-x x -y y")["group"] == "wind"
     assert run(frame, "-x x -y y --time year")["group"] is None
 
 
 def test_each_past_value_is_that_of_the_same_person_a_year_before():
     frame = panel().drop(index=[3, 20]).sample(frac=1, random_state=0)
-    table = from_frame(frame)
-    sample = graph_sample(table, Choices(group=table.find("who"), time=table.find("year"), lags=1))
+    sample = graph_sample(read_frame(frame, group="who", time="year"))
     rows = frame.iloc[sample.places]
     earlier = frame.set_index(["who", "year"]).x.reindex(
         [*zip(rows.who, rows.year - 1, strict=True)]
@@ -190,17 +246,13 @@ def test_the_column_that_explains_a_link_is_named_and_changes_no_score(run):
 def test_subjects_and_times_are_found_in_an_index():
     frame = panel().assign(who=lambda f: pd.factorize(f.who)[0])
     assert whichway.graph(frame.set_index(["who", "year"])).edges.empty
-    indexed = frame.set_index("who")
-    assert whichway.direction(indexed.x, indexed.y, "instant").to_dict()["group"] == "who"
+    indexed = frame.set_index("who").rename_axis("person")
+    assert whichway.direction(indexed.x, indexed.y, "instant").to_dict()["group"] == "person"
     scores = {
         whichway.screen(frame.set_index(index)[["x", "y"]], "instant", group="who", lags=1).score[0]
         for index in (["who", "year"], ["year", "who"], "who")
     }
     assert max(scores) == pytest.approx(min(scores), abs=1e-4)
-
-
-def test_the_arms_of_a_factorial_experiment_are_no_subjects():
-    assert group_of(panel(15, 12).rename(columns={"who": "treatment"})) is None
 
 
 @pytest.mark.parametrize("order", [["state", "year"], ["year", "state"]])

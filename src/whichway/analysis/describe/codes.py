@@ -28,6 +28,7 @@ _FAR = 10  # ranges of the other values; no top price or top dose lies so far fr
 _APART = 2  # times the widest of the next steps: the scale has skipped a value
 _NEXT_STEPS = 10
 _FEW_ROWS = 3  # fewer are the end of a thin tail as often as a code
+_NEGATIVE_CODES = 3  # −1, −2 and −3 may all be codes, though none is a pile
 _DESIGN_LEVELS, _BALANCE = 8, 0.1  # so few values, whose rows differ by this share, were planned
 
 _FALSE_ALARM_RATE = 1e-4  # a wide table has thousands of pairs of columns
@@ -84,9 +85,10 @@ def _are_written_like_codes(levels: Array) -> np.ndarray:
     written = np.isin(levels, _CODES) | single
     for end in (0, -1):
         written[end] |= np.isclose(abs(levels[end]), _NO_DATA, rtol=1e-3).any()
-    rest = levels[~written]
-    if np.isin(rest, range(10)).all():
-        written |= np.isin(levels, _SURVEY_CODES)
+    survey = np.isin(levels, _SURVEY_CODES)
+    scale = levels[~written & ~survey]
+    if len(scale) and scale[0] in (0, 1) and (np.diff(scale) == 1).all() and len(scale) <= 7:
+        written |= survey
     return written
 
 
@@ -132,7 +134,7 @@ def _within_the_scale(levels: Array, counts: np.ndarray, at: int, low: int) -> L
     if only_negative and levels[-1] > -levels[at]:
         return Lies.APART
     neighbours = np.r_[0, counts, 0][[at, at + 2]]
-    if counts[at] > 2 * neighbours.max() or levels[at] < 0 and at < _FEW_ROWS:
+    if counts[at] > 2 * neighbours.max() or (levels[at] < 0 and at < _NEGATIVE_CODES):
         return Lies.AMONG
     return None
 

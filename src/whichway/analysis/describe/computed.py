@@ -7,37 +7,51 @@ import numpy as np
 
 from whichway.analysis.describe.formulas import Formula, find_formulas
 from whichway.analysis.rows.sample import Sample
+from whichway.base.notes import Note
+
+FORMULA = "formula"  # the kind of a note
 
 
 def without_totals(sample: Sample, named: Collection[str], tiers: Mapping[str, int]) -> Sample:
     """Return the sample without each computed column that is not `named`, and with its shares."""
     aside = {name for parts in sample.parts for name in parts}
-    shares: list[Formula] = []
     while True:
         free = [c for c in sample.columns if c.name not in aside and c.name not in sample.computed]
         formulas = find_formulas(free)
-        shares = [each for each in formulas if len({*each.weights.values()}) == 1]
+        shares = [each for each in formulas if len(set(each.weights.values())) == 1]
         totals = [each for each in formulas if each not in shares]
         if not totals:
             break
         gone: set[str] = set()
         for formula in totals:
-            if gone & {*formula.weights}:  # it is found again, in terms of the columns that stay
+            if gone & set(formula.weights):  # it is found again, in terms of the columns that stay
                 continue
-            gone.add(name := _computed(formula, sample, tiers))
+            name = _computed(formula, sample, tiers)
+            gone.add(name)
             if name in named:
-                parts = tuple(each for each in formula.weights if each != name)
-                sample = replace(sample, computed={**sample.computed, name: parts}).noted(
-                    f"Column {name!r} is {formula.solved_for(name)}, so these are its only causes."
-                )
+                sample = _with_total(sample, name, formula)
             else:
                 sample = sample.without({name: f"it is {formula.solved_for(name)}"})
-    for weights, constant in shares:
-        sample = replace(sample, parts=(*sample.parts, (*weights,))).noted(
-            f"{' + '.join(map(repr, weights))} is always {constant * min(weights.values()):.6g}. "
-            "Such shares fall when the others rise, so no link among them was judged."
-        )
+    for formula in shares:
+        sample = _with_shares(sample, formula)
     return sample
+
+
+def _with_total(sample: Sample, name: str, formula: Formula) -> Sample:
+    parts = tuple(each for each in formula.weights if each != name)
+    text = f"Column {name!r} is {formula.solved_for(name)}, so these are its only causes."
+    sample = replace(sample, computed={**sample.computed, name: parts})
+    return sample.noted(Note(FORMULA, text, columns=[name, *parts]))
+
+
+def _with_shares(sample: Sample, formula: Formula) -> Sample:
+    names = tuple(formula.weights)
+    total = formula.constant * min(formula.weights.values())
+    text = (
+        f"{' + '.join(map(repr, names))} is always {total:.6g}. "
+        "Such shares fall when the others rise, so no link among them was judged."
+    )
+    return replace(sample, parts=(*sample.parts, names)).noted(Note(FORMULA, text, columns=names))
 
 
 def _computed(formula: Formula, sample: Sample, tiers: Mapping[str, int]) -> str:

@@ -10,23 +10,22 @@ from typing import Any
 
 import numpy as np
 
-from whichway.analysis.describe import groups, levels, time
+from whichway.analysis.describe import levels
 from whichway.analysis.describe.choices import Choices, column_for
 from whichway.analysis.describe.codes import blanked
-from whichway.analysis.describe.decisions import TIME, Decision
+from whichway.analysis.describe.decisions import Decision, notes_of
 from whichway.analysis.describe.dummies import with_dummies_joined
+from whichway.analysis.describe.groups import Grouping
 from whichway.analysis.describe.missing import CodeFinder, Codes
-from whichway.analysis.describe.name_hints import hints_at_labels
+from whichway.analysis.describe.name_hints import hints_at_labels, hints_at_structure
+from whichway.analysis.describe.structure import Structure
 from whichway.analysis.describe.usable import is_identifier
 from whichway.analysis.read.table import Table, TableColumn
-from whichway.analysis.rows.lags import in_time
 from whichway.analysis.rows.sample import Sample
 from whichway.base.column import Array, Column, Reading
 from whichway.base.errors import InputError
-from whichway.base.notes import Note
 
 _MOST_CELLS = 2_000_000  # about a second's reading; past it, only likely labels are read unasked
-_MOST_ROWS = 200_000  # dates that nobody named are not worth parsing in a longer table
 _WITNESSES = (8, 40)  # the fewest and the most columns that show whether numbers are names
 _UNCHANGED: Any = object()
 
@@ -55,7 +54,7 @@ class DescribedTable:
     ) -> DescribedTable:
         """Return the table with another group, time or number of lags, given as a caller would."""
         choices = self.choices
-        table = replace(self.table, columns=self._candidates)
+        table = replace(self.table, columns=(*self.table.columns, *choices.levels))
         if group is not _UNCHANGED:
             choices = choices.with_group(table, group)
         if time is not _UNCHANGED:
@@ -142,23 +141,17 @@ class DescribedTable:
             return None
         if self.time and self.time.column.name == name:
             return None
-        return levels.judge_numbers(column, self._witnesses, self._subjects)
+        return levels.judge_numbers(column, self._witnesses, self._structure.subjects)
 
     # The rows
 
-    @cached_property
-    def grouping(self) -> groups.Grouping | None:
-        if self.choices.group is False:
-            return None
-        if self.choices.group is None:
-            return self._evident_grouping
-        parts = [self._as_group(part).as_labels().column for part in self.choices.group_columns]
-        parts = [blanked(c, self.choices.missing.own_numbers(c.name)) for c in parts]
-        group = parts[0] if len(parts) == 1 else groups.joined(parts)
-        return groups.stated_grouping(group, [part.name for part in parts])
+    @property
+    def grouping(self) -> Grouping | None:
+        return self._structure.grouping
 
     @property
     def group(self) -> Column | None:
+        """The group of each of the table's rows, whether it was named or is evident."""
         return self.grouping.column if self.grouping else None
 
     @property
@@ -166,28 +159,14 @@ class DescribedTable:
         """The table's columns that make the group."""
         return self.grouping.decision.columns if self.grouping else ()
 
-    @cached_property
+    @property
     def time(self) -> Reading | None:
         """The time of each of the table's rows, whether it was named or is evident."""
-        if stated := self.choices.time or self.choices.index:
-            return stated.as_time()
-        if self.choices.time is False:
-            return None
-        return time.evident_time(self._clocks, self._group_codes)
+        return self._structure.time
 
     @property
     def time_decision(self) -> Decision | None:
-        if self.time is None:
-            return None
-        name = self.time.column.name
-        if self.choices.time:
-            return Decision(TIME, (name,), "stated", f"Column {name!r} was named as the time.")
-        within = f" in each {self.group.name!r}" if self.group else ""
-        text = (
-            f"Column {name!r} was taken as the time, because it holds dates, years or visits with "
-            f"one row for each{within}. To turn this off, give --time none."
-        )
-        return Decision(TIME, (name,), "evident", text)
+        return self._structure.time_decision
 
     def sample(
         self,
@@ -200,20 +179,24 @@ class DescribedTable:
 
         `variables` are read as x or y is: they need an order, and their numbers stay amounts.
         """
-        columns, decisions, variables = [], [], set(variables)
+        columns: list[Column] = []
+        decisions: list[Decision] = []
+        amounts = set(variables)
         for each in used:
             if each.name in self.group_names:
                 continue
-            column = each.as_variable() if each in variables else each.as_column()
-            column = blanked(column, self.codes(each.name).missing)
-            decisions += self.codes(each.name).decisions
-            if each not in variables and (decision := self.numbers_as_labels(each.name)):
+            column = each.as_variable() if each in amounts else each.as_column()
+            codes = self.codes(each.name)
+            column = blanked(column, codes.missing)
+            decisions += codes.decisions
+            as_labels = None if each in amounts else self.numbers_as_labels(each.name)
+            if as_labels:
                 column = levels.as_labels(column)
-                decisions.append(decision)
+                decisions.append(as_labels)
             columns.append(column)
         sample = Sample(columns=tuple(columns), places=np.arange(self.rows))
-        sample = self._grouped(sample).noted(*(decision.note for decision in decisions))
-        return self._timed(sample, times_may_repeat)
+        sample = self._structure.grouped(sample).noted(*notes_of(decisions))
+        return self._structure.timed(sample, times_may_repeat=times_may_repeat)
 
     @cached_property
     def rows(self) -> int:
@@ -224,115 +207,22 @@ class DescribedTable:
                 return len(column.as_labels().column.values if column.problem else column.numbers())
         return 0
 
-    def _grouped(self, sample: Sample) -> Sample:
-        if self.grouping is None:
-            return sample
-        group, decision, _ = self.grouping
-        sample = replace(sample, group=group).noted(decision.note)
-        labelled = ~np.isnan(group.values)
-        if labelled.all():
-            return sample
-        text = f"Rows with no value of {group.name!r} were dropped: {(~labelled).sum():,}."
-        return sample.take(labelled).noted(Note("dropped rows", text, columns=decision.columns))
-
-    def _timed(self, sample: Sample, times_may_repeat: bool) -> Sample:
-        choices = self.choices
-        if choices.time:
-            named = self.judged | self.given
-            sample = sample.only(set(sample.names) - ({choices.time.name} - named))
-        if choices.lags and not choices.time and not choices.index:
-            return self._in_file_order(sample)
-        if self.time is None:
-            return sample
-        column = self.time.column.take(sample.places)
-        if choices.lags or (choices.time and not times_may_repeat):
-            return in_time(sample, 0, self.time)
-        if sample.group and column.name in set(sample.names) - self.given:
-            return sample  # a day or a visit is a part of the design, and may well be a cause
-        return replace(sample, time=column).take(~np.isnan(column.values))
-
-    def _in_file_order(self, sample: Sample) -> Sample:
-        if self.choices.time is None:
-            clocks = [clock for clock in self._clocks if clock.column.name not in self.given]
-            time.require_time_order(self._free(self._candidates), clocks, self.group)
-            names = {clock.column.name for clock in clocks}
-            counting = {name: time.TIME_COLUMN for name in sample.names if name in names}
-            sample = sample.without(counting)
-        return in_time(sample, 0)
-
-    # How each decision is made
-
-    @cached_property
-    def _candidates(self) -> tuple[TableColumn, ...]:
-        return (*self.table.columns, *self.choices.levels)
-
     @cached_property
     def _within_reach(self) -> Sequence[TableColumn]:
-        """The columns that are worth reading when no question uses them."""
-        columns = self.table.columns
-        if self.rows * len(columns) <= _MOST_CELLS:
-            return columns
-        named = self.judged | self.given
-        return [c for c in columns if not c.numeric or hints_at_labels(c.name) or c.name in named]
-
-    def _free(self, columns: Sequence[TableColumn]) -> list[TableColumn]:
-        taken = self.judged | {column.name for column in self.choices.columns}
-        return [column for column in columns if column.name not in taken]
-
-    @cached_property
-    def _possible_times(self) -> list[TableColumn]:
-        if self.rows > _MOST_ROWS and not self.choices.lags:
-            return []
+        """The columns that are worth reading, even if the question does not use them."""
         if self.rows * len(self.table.columns) <= _MOST_CELLS:
-            return self._free(self._candidates)
-        return [column for column in self._free(self._candidates) if time.hints_at_time(column)]
+            return self.table.columns
+        named = self.judged | self.given
+        return [
+            column
+            for column in self.table.columns
+            if not column.numeric or column.name in named or hints_at_structure(column.name)
+        ]
 
     @cached_property
-    def _evident_grouping(self) -> groups.Grouping | None:
-        choices = self.choices
-        stated = choices.time or choices.index
-        visits = [stated.as_time().column] if stated else []
-        if not choices.time:
-            visits += time.visits_among([*self._possible_times, *self._judged_columns])
-        free = self._free([*self._within_reach, *choices.levels])
-        free = [column for column in free if column.name not in choices.numeric]
-        if not visits and not choices.lags:  # only a name can tell, so most need not be read
-            free = [column for column in free if groups.is_named_like_subjects(column.name)]
-        labels = [label for each in free if (label := groups.as_label(self._as_group(each)))]
-        labels = [blanked(c, choices.missing.own_numbers(c.name)) for c in labels]
-        found = groups.evident_grouping(labels, visits)
-        if found is None and choices.lags and not stated:
-            found = groups.stacked_series(labels, self.given)
-        return found
-
-    @property
-    def _judged_columns(self) -> list[TableColumn]:
-        return [column for column in self.table.columns if column.name in self.judged]
-
-    def _as_group(self, column: TableColumn) -> TableColumn:
-        missing = self.choices.missing
-        if missing.numbers_in(column.name):
-            return column.with_missing(missing.in_group(column.name))
-        return column
-
-    @property
-    def _subjects(self) -> Column | None:
-        """Whose rows count once as evidence, even if the user has turned the group off."""
-        if self.group:
-            return self.group
-        return self._evident_grouping.column if self._evident_grouping else None
-
-    @property
-    def _group_codes(self) -> Array:
-        return self.group.values if self.group else np.zeros(self.rows)
-
-    @cached_property
-    def _clocks(self) -> list[Reading]:
-        visit = self.grouping.visit if self.grouping else None
-        if self.group and self.choices.group:
-            visit = groups.grid_with(self.group, time.visits_among(self._possible_times))
-        columns = [each for each in self._possible_times if each.name not in self.group_names]
-        return time.clocks_among(columns, self._group_codes, visit)
+    def _structure(self) -> Structure:
+        columns = [*self._within_reach, *self.choices.levels]
+        return Structure(columns, self.rows, self.choices, self.judged, self.given)
 
     @cached_property
     def _witnesses(self) -> dict[str, Array]:

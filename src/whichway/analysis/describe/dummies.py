@@ -10,7 +10,9 @@ import numpy as np
 from whichway.analysis.describe.formulas import find_formulas
 from whichway.analysis.rows.sample import Sample
 from whichway.base.column import Column
+from whichway.base.notes import Note
 
+DUMMIES = "dummies"  # the kind of a note
 _OVERLAP = 3.0  # rows that unrelated columns would share; with fewer, none may share any by chance
 _NO_STEM = re.compile(r"(is|has|had|was|any|ever)?[\W_]*$", re.IGNORECASE)
 _STEM_LETTERS = 4  # or fewer before a mark, a digit or a capital
@@ -20,19 +22,22 @@ _BASE = "(none of them)"
 def with_dummies_joined(sample: Sample, named: Collection[str]) -> Sample:
     """Return the sample with one column for each set of dummies, unless one of them is `named`."""
     for dummies in _sets_of([column for column in sample.columns if _is_yes_or_no(column)]):
-        names = [each.name for each in dummies]
-        if {*names} & {*named}:
-            sample = replace(sample, parts=(*sample.parts, (*names,)))
-            what = "the categories of one variable, and get no edges among themselves"
+        names = tuple(each.name for each in dummies)
+        joined = _joined(dummies, taken=sample.names)
+        if set(names) & set(named):
+            sample = replace(sample, parts=(*sample.parts, names))
+            outcome = "get no edges among themselves"
         else:
-            joined = _joined(dummies, taken=sample.names)
-            columns = [
-                joined if c is dummies[0] else c for c in sample.columns if c not in dummies[1:]
-            ]
-            sample = replace(sample, columns=(*columns,))
-            what = f"the categories of one variable, and were joined as {joined.name!r}"
-        total = "1" if _BASE not in _joined(dummies, ()).levels else "at most 1"
-        sample = sample.noted(f"{' + '.join(map(repr, names))} is {total}: they are {what}.")
+            kept = [column for column in sample.columns if column not in dummies[1:]]
+            kept[kept.index(dummies[0])] = joined
+            sample = replace(sample, columns=tuple(kept))
+            outcome = f"were joined as {joined.name!r}"
+        total = "at most 1" if _BASE in joined.levels else "1"
+        text = (
+            f"{' + '.join(map(repr, names))} is {total}: they are the categories of one variable, "
+            f"and {outcome}."
+        )
+        sample = sample.noted(Note(DUMMIES, text, columns=names))
     return sample
 
 
@@ -51,14 +56,14 @@ def _sets_of(columns: list[Column]) -> list[list[Column]]:
         if not any(each in earlier for earlier in found for each in dummies):
             found.append(dummies)
 
-    for stem in sorted(
-        {stem for c in columns for stem in _stems(c.name)}, key=lambda s: (len(s), s)
-    ):
-        if _exclude_each_other(alike := [each for each in columns if each.name.startswith(stem)]):
+    stems = {stem for column in columns for stem in _stems(column.name)}
+    for stem in sorted(stems, key=lambda stem: (len(stem), stem)):
+        alike = [each for each in columns if each.name.startswith(stem)]
+        if _exclude_each_other(alike):
             claim(alike)
     by_stem, found = found, []
     for formula in find_formulas(columns):
-        if {*formula.weights.values()} == {formula.constant}:
+        if set(formula.weights.values()) == {formula.constant}:
             claim([each for each in columns if each.name in formula.weights])
     for dummies in by_stem:
         claim(dummies)
@@ -89,9 +94,9 @@ def _joined(dummies: Sequence[Column], taken: Collection[str]) -> Column:
     marked = re.match(r".*[\W_]", stem)
     name = re.sub(r"[\W_]+$", "", marked[0] if marked else stem)
     if not name or not stem.startswith(tuple(_stems(names[0] + "_") & _stems(names[-1] + "_"))):
-        name = " / ".join(names[:3]) + " / ..." * (len(names) > 3)
+        name = " / ".join(names if len(names) <= 3 else [*names[:3], "..."])
     while name in taken:
         name += " (joined)"
     codes = np.where(values.sum(axis=0) == 0, len(names), np.arange(len(names)) @ values)
-    levels = (*names, _BASE) if (codes == len(names)).any() else (*names,)
+    levels = (*names, _BASE) if (codes == len(names)).any() else tuple(names)
     return Column(name, codes, "nominal" if len(levels) > 2 else "ordered", levels)

@@ -23,13 +23,14 @@ class Formula(NamedTuple):
     def solved_for(self, name: str) -> str:
         """Return the formula of one column, such as 'heat' + 'light'."""
         own = self.weights[name]
-        terms = [
-            (-weight * own > 0, f"{abs(weight)} * " * (abs(weight) > 1) + repr(other))
-            for other, weight in self.weights.items()
-            if other != name
-        ]
+        terms = []
+        for other, weight in self.weights.items():
+            if other != name:
+                factor = f"{abs(weight)} * " if abs(weight) > 1 else ""
+                terms.append((weight * own < 0, f"{factor}{other!r}"))
         terms.sort(key=lambda term: not term[0])
-        terms += [(self.constant * own > 0, f"{abs(self.constant):.6g}")] * bool(self.constant)
+        if self.constant:
+            terms.append((self.constant * own > 0, f"{abs(self.constant):.6g}"))
         text = " ".join(f"{'+' if plus else '-'} {term}" for plus, term in terms).removeprefix("+ ")
         return f"({text}) / {abs(own)}" if abs(own) > 1 else text
 

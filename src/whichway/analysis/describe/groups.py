@@ -27,9 +27,9 @@ _FEWEST = 3  # labels; `patient` with two says who is ill
 _SEVERAL, _MANY = 10, 50  # labels, which a category seldom has, and which an amount seldom has
 _EVEN = 0.5  # the groups' sizes over their mean; an amount has thin tails, and so varies more
 _IN_BLOCKS = 0.2  # changes of label for each row; below this, a label lasts several rows
-# A `family` may be one of birds, and a `household` may be a number of people.
+# A `family` may be one of birds, and `school` may be the years spent there.
 _ALSO_A_CATEGORY = {"subject", "family", "animal", "school", "customer", "user", "worker"}
-_ALSO_AN_AMOUNT = {"child", "student", "pupil", "employee", "mother", "mom", "family", "household"}
+_ALSO_AN_AMOUNT = {"child", "pupil", "employee", "mother", "mom", "family", "household", "school"}
 _SUBJECT_IDS = {"hid", "hhid", "pid", "uid"}  # of households, persons and users
 _CENTRES = {"centre", "center", "site", "clinic", "hospital", "school"}
 _MONTHS = re.compile("|".join(month_abbr[1:]), re.IGNORECASE)
@@ -88,9 +88,11 @@ def stacked_series(labels: Sequence[Column], given: Collection[str]) -> Grouping
         in_turns = bool((column.values[count:] == column.values[:-count]).all())
         if not column.levels and count == 2:  # a 0 that turns into a 1 is a change in one series
             in_blocks = False
-        named = hints_at_labels(column.name)
-        held_fixed = column.name in given and not name_hints.TIME & words(column.name)
-        if (named and in_turns) or ((named or held_fixed) and in_blocks):
+        if hints_at_labels(column.name):
+            parts_series = in_blocks or in_turns
+        else:
+            parts_series = in_blocks and column.name in given and _may_be_subjects(column)
+        if parts_series:
             found.append(column)
     if not found:
         return None
@@ -120,7 +122,7 @@ def as_label(column: TableColumn) -> Column | None:
         found = column.as_column()
         if (np.abs(found.values) >= 2**53).any():  # long identifiers differ in their last digits
             return column.as_labels().column
-        if found.levels or column.numeric and not (found.values % 1 > 0).any():
+        if found.levels or (column.numeric and not (found.values % 1 > 0).any()):
             return found
     return None
 
@@ -135,6 +137,8 @@ def are_distinct(times: Array, groups: Array, but: float = 0) -> bool:
 def is_named_like_subjects(name: str) -> bool:
     """Whether a name is like `patient no` or a bare `id`, and not like `occupation_id`."""
     found = words(name)
+    if re.search(r"\d", name):  # `school80` and `pid7` are a survey's questions
+        return False
     if found & _SUBJECT_IDS:
         return True
     if found <= name_hints.NUMBERING:
@@ -165,11 +169,13 @@ def _is_named_for_subjects(column: Column) -> bool:
     sizes, named = _sizes(column), words(column.name)
     if len(sizes) >= _MANY or IDENTIFIER.search(column.name):
         return len(sizes) >= _FEWEST
-    if not column.levels and named & _ALSO_AN_AMOUNT:
-        return bool(len(sizes) >= _SEVERAL and sizes.std() < _EVEN * sizes.mean())
-    if all(re.search(r"\d", label) for label in column.levels):  # 17, or P17
-        return len(sizes) >= _FEWEST
-    return len(sizes) >= _SEVERAL and not named & _ALSO_A_CATEGORY
+    numbered = all(re.search(r"\d", label) for label in column.levels)  # 17, or P17
+    even = bool(sizes.std() < _EVEN * sizes.mean())
+    if named & _ALSO_A_CATEGORY and not numbered:
+        return False
+    if named & _ALSO_AN_AMOUNT:
+        return len(sizes) >= _SEVERAL and (even or bool(column.levels))
+    return len(sizes) >= (_FEWEST if numbered else _SEVERAL)
 
 
 def _may_be_subjects(column: Column) -> bool:
@@ -202,7 +208,8 @@ def _within_centres(
         if centre is subjects or not words(centre.name) & _CENTRES:
             continue
         both = joined([centre, subjects])
-        if _count(both) > _count(subjects) and (visit := grid_with(both, visits)):
+        visit = grid_with(both, visits)
+        if visit and _count(both) > _count(subjects):
             reason = f"the labels of {subjects.name!r} start again in each {centre.name!r}"
             return _evident(both, reason, visit, centre.name, subjects.name)
     return None

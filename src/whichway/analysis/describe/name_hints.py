@@ -3,6 +3,7 @@
 import re
 
 IDENTIFIER = re.compile(r"(?i:(^|[\W_])(hh?|p|u)?id($|[\W_\d]|code|num|no))|[a-z](Id|ID)$")
+_KEY = {"seqn", "seq", "serial", "serialno", "key", "rowid", "rownames", "accession"}
 SUBJECT = {
     *("subject", "subj", "participant", "patient", "person", "individual", "respondent", "child"),
     *("student", "pupil", "volunteer", "user", "customer", "employee", "worker", "mother", "mom"),
@@ -21,7 +22,7 @@ TIME = {
 }
 VISIT = TIME | {"timepoint", "occasion", "session", "round", "term", "trial", "age"}
 YEAR = {"year", "yr"}
-NUMBERING = {"id", "no", "nr", "num", "number", "code", "name"}
+NUMBERING = {"id", "no", "nr", "num", "number", "code", "name", "idcode", "idno", "idnum"}
 _COUNTER = {"row", "record", "obs", "observation", "case", "index", "no", "nr", "num", "number"}
 
 
@@ -37,6 +38,17 @@ def only_names_a_unit(name: str) -> bool:
     return bool(found) and found <= SUBJECT | PLACE | _COUNTER
 
 
+def is_named_like_a_key(name: str) -> bool:
+    """Whether a name is like `order_id` or `serial number`, and not like `key length`."""
+    rest = words(name) - NUMBERING
+    return bool(IDENTIFIER.search(name)) or (bool(rest) and rest <= _KEY)
+
+
 def hints_at_labels(name: str) -> bool:
     """Whether a name is like `ward_id` or `clinic`, so that its numbers are probably names."""
     return bool(IDENTIFIER.search(name)) or only_names_a_unit(name)
+
+
+def hints_at_structure(name: str) -> bool:
+    """Whether a column of numbers may be the group or the time, by its name alone."""
+    return hints_at_labels(name) or bool(VISIT & words(name))

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from whichway.analysis.describe.name_hints import IDENTIFIER, only_names_a_unit
+from whichway.analysis.describe.name_hints import is_named_like_a_key, only_names_a_unit
 from whichway.base.column import Column, standardise
 from whichway.base.errors import InputError
 from whichway.base.pair import MAX_LEVELS, MIN_ROWS, ROWS_PER_LEVEL
@@ -42,14 +42,16 @@ def unusable(columns: Sequence[Column], named: Collection[str] = ()) -> dict[str
 def fault(column: Column) -> str:
     """Why no graph can use the column, or nothing."""
     present = column.take(~np.isnan(column.values))
-    if (rows := len(present.values)) < MIN_ROWS:
+    rows = len(present.values)
+    if rows < MIN_ROWS:
         return f"it has {rows} values, and at least {MIN_ROWS} are needed"
     try:
         present.require_variation("its rows")
     except InputError:
         return CONSTANT
     most = min(MAX_LEVELS, rows // ROWS_PER_LEVEL)
-    if column.kind == "nominal" and (levels := len(np.unique(present.values))) > most:
+    levels = len(np.unique(present.values)) if column.kind == "nominal" else 0
+    if levels > most:
         return f"it has {levels:,} different labels, and at most {most} can be categories"
     return ""
 
@@ -57,14 +59,17 @@ def fault(column: Column) -> str:
 def is_identifier(column: Column) -> bool:
     """Whether distinct whole numbers count from 0 or 1, or are named like `id` or `patient no`."""
     values = np.sort(column.values[~np.isnan(column.values)])
-    steps = np.diff(values)
-    if column.kind != "continuous" or not len(steps) or (values % 1).any() or not steps.all():
+    if column.kind != "continuous" or len(values) <= max(1, _DENSE * len(column.values)):
         return False
+    if (values % 1).any() or (values[1:] == values[:-1]).any():
+        return False
+    if is_named_like_a_key(column.name):
+        return True
+    span = values[-1] - values[0]
+    if values[0] in (0, 1) and span < len(column.values):
+        return True
     # An amount such as a price index is named so too, but leaves most numbers in its range unused.
-    named = only_names_a_unit(column.name) and len(values) > _DENSE * np.ptp(values)
-    counts_rows = values[0] in (0, 1) and values[-1] - values[0] < len(column.values)
-    filled = len(values) > _DENSE * len(column.values)
-    return bool(filled and (IDENTIFIER.search(column.name) or named or counts_rows))
+    return only_names_a_unit(column.name) and len(values) > _DENSE * span
 
 
 def _patterns(column: Column) -> tuple[bytes, bytes]:

@@ -37,6 +37,7 @@ def effect(
     given: Any = (),
     graph: Any = None,
     group: Any = None,
+    time: Any = None,
     at: Sequence[Any] | None = None,
     seed: int = 0,
     missing: Any = None,
@@ -64,7 +65,7 @@ def effect(
         An object with `estimate`, `interval`, `contrasts`, `curve`, `given`, `notes`, `to_dict()`
         and `plot()`.
     """
-    described = read_frame(frame, group=group, lags=0, missing=missing, numeric=numeric)
+    described = read_frame(frame, group=group, time=time, lags=0, missing=missing, numeric=numeric)
     cause, outcome = pair_named(described.table, x, y)
     cause = _in_category_order(described.table, cause, frame)[1]
     described = described.with_columns([cause])

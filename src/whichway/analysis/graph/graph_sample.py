@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from whichway.analysis.describe.clocks import TIME_COLUMN
 from whichway.analysis.describe.computed import without_totals
 from whichway.analysis.describe.described_table import DescribedTable
 from whichway.analysis.describe.dummies import with_dummies_joined
 from whichway.analysis.describe.name_hints import hints_at_labels
-from whichway.analysis.describe.time import TIME_COLUMN
 from whichway.analysis.describe.usable import CONSTANT, LEFT_OUT, ROW_NUMBERS, fault, unusable
 from whichway.analysis.read.table import Table, TableColumn
 from whichway.analysis.rows.canonical import canonical_rows
@@ -187,7 +187,8 @@ def _unreadable(column: TableColumn, named: bool) -> str:
         levels = column.as_column().levels
     except InputError as error:
         return str(error).replace(f"column {column.name!r}", "it", 1)
-    if named or levels or (column.numeric and not column.holds_dates):
+    holds_amounts = column.numeric and not column.holds_dates
+    if named or levels or holds_amounts:
         return ""
     held = "dates" if column.holds_dates else "row labels or durations"
     return f"it holds {held}; to use it, name it in a tier"

@@ -18,11 +18,6 @@ _YEARS = (1500, 2100)
 _FLAWED = 0.1  # of a series' times may be missing or repeated, as when the clocks go back
 
 
-def hints_at_time(column: TableColumn) -> bool:
-    """Whether it may be a time, as far as can be told without reading it."""
-    return column.dated or bool(VISIT & words(column.name))
-
-
 def visits_among(columns: Sequence[TableColumn]) -> list[Column]:
     """Return those that hold dates, or are named like a time or a visit. They may be text."""
     found = []
@@ -109,7 +104,7 @@ def _is_a_clock(column: TableColumn, groups: Array, in_a_grid: bool) -> bool:
     if not TIME & words(column.name):
         return False
     one_way = not _falls(times, groups) or not _falls(-times, groups)
-    return in_a_grid or one_way and are_distinct(times, groups, _FLAWED)
+    return in_a_grid or (one_way and are_distinct(times, groups, _FLAWED))
 
 
 def _are_years(name: str, times: Array, groups: Array) -> bool:
