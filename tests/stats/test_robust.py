@@ -9,7 +9,7 @@ from whichway.stats.robust import RobustFit, Rows
 def first_weight(features, target, rows):
     fit = RobustFit(features, target, rows)
     contrast = np.eye(len(features))[:1]
-    return fit.averages(contrast, np.full((1, rows.count), fit.weights[0]))
+    return fit.estimates(fit.weights_of(contrast))
 
 
 @pytest.fixture

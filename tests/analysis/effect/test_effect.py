@@ -144,7 +144,7 @@ def test_a_series_has_fewer_independent_rows(rng):
     dated = effect(frame.assign(date=pd.date_range("2020-01-01", periods=400)), "x", "y")
     plain = effect(frame, "x", "y")
     assert noted(plain, "interval is too narrow") and noted(dated, "stretches of time")
-    assert np.ptp(dated.interval) > 2 * np.ptp(plain.interval)
+    assert covers(dated, 0) and not covers(plain, 0)
 
 
 def test_arms_that_hardly_overlap_are_noted(rng):

@@ -1,94 +1,216 @@
-"""The rows and columns from which an effect is sized. No row is left out for being unusual."""
+"""From a described table to the rows of a comparison. No row is left out for being unusual."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
+from whichway.analysis.describe.decisions import MISSING_CODE, NUMBERS_AS_LABELS
 from whichway.analysis.describe.described_table import DescribedTable
+from whichway.analysis.effect.at import with_reference_first
+from whichway.analysis.effect.comparison import Comparison
+from whichway.analysis.effect.designs import panel, series, subgroups, survival, weights
+from whichway.analysis.effect.question import Question
 from whichway.analysis.read.table import TableColumn
-from whichway.analysis.rows.canonical import canonical_rows
+from whichway.analysis.rows.canonical import canonically_ordered
 from whichway.analysis.rows.sample import Sample
 from whichway.base.column import Column
 from whichway.base.errors import InputError, listed
-from whichway.base.pair import MAX_LEVELS, MAX_ROWS, ROWS_PER_LEVEL, Pair, make_pair
+from whichway.base.notes import Note, of_kind
+from whichway.base.pair import MAX_LEVELS, MAX_ROWS, MIN_ROWS, ROWS_PER_LEVEL, sampled_rows
 
 MAX_ARMS = 30
 MAX_COVARIATES = 100
+MAX_LINES = 1000  # of all covariates, with each label counted; the time grows with their square
 _MOST_CELLS = 20_000_000  # rows times features, which take about a gigabyte with their copies
 _FEATURES_OF_A_NUMBER = 12
-_ROUNDING = 1e-9  # of the variance of x
-_EVEN = 0.95  # of that variance, which then lies within the groups
-_AS_X = "except as x or y"  # in the note on numbers that are marked as categories, as they are here
-_ON_LINKS = "judged within"  # in the note on a group, which is not always so of an effect
 
 
 def effect_sample(
-    described: DescribedTable, used: Sequence[TableColumn], nodes: Collection[str] = ()
+    described: DescribedTable, question: Question, covariates: Sequence[str]
 ) -> Sample:
-    """Return the sample of x, y and the covariates, which are `used` in that order.
+    """Return the columns that the question uses, with the group and the time."""
+    table = described.table
+    x, y = table.find(question.x), table.find(question.y)
+    _require_an_average(y)
+    if len(covariates) > MAX_COVARIATES:
+        count = len(covariates)
+        raise InputError(f"too many covariates: {count:,}, and the limit is {MAX_COVARIATES}")
+    names = [*(name for _, name in question.roles), *covariates, *question.subgroups]
+    used = [table.find(name) for name in dict.fromkeys(names)]
+    # Numbers that a file marks as categories are arms, if they are few enough.
+    as_arms = x.as_column().kind == "nominal" and len(x.as_column().levels) <= MAX_ARMS
+    amounts = [question.y, question.weights, question.counts, question.event]
+    if not as_arms:
+        amounts.append(question.x)
+    variables = [column for column in used if column.name in amounts and not column.problem]
+    sample = described.stating(lags=0).sample(used, variables=variables, times_may_repeat=True)
+    if sample.time is None and not question.event:
+        sample = panel.with_visits(sample, described)
+    if described.choices.time and not question.counts:
+        sample = series.with_own_past(sample, described, question)
+    on_columns = table.notes_on([each for each in used if each is not x], chosen=False)
+    return sample.noted(*on_columns, *(() if as_arms else x.notes))
 
-    The other `nodes` of a graph have their parts in it, so none is taken as the group.
+
+def comparison_of(
+    sample: Sample,
+    described: DescribedTable,
+    question: Question,
+    covariates: Sequence[str],
+    nodes: Collection[str] = (),
+) -> Comparison:
+    """Return the rows that can be used, in an order that their values decide.
+
+    The `nodes` of a graph have their parts in it, so none of them is just another label.
     """
-    x, y, *given = used
-    described.choices.require_apart([x, y])
-    if y.problem and len(y.as_column().levels) > 2:
+    sample = canonically_ordered(sample)
+    # The group is no column of the sample, though it may be given or be the subgroups' column.
+    names = list(dict.fromkeys([*covariates, *question.subgroups]))
+    names = [name for name in names if name in sample.names]
+    x = sample[question.x]
+    comparison = Comparison(
+        x=x if question.in_own_order else with_reference_first(x),
+        y=sample[question.y],
+        places=sample.places,
+        weights=np.ones(len(sample)),
+        copies=np.ones(len(sample)),
+        given=tuple(sample[name] for name in names),
+        held=tuple(each for each in sample.past if each.name not in names),
+        group=sample.group,
+        time=None if question.event else sample.time,
+        instruments=tuple(sample[name] for name in question.instruments),
+        labels=tuple(c.take(sample.places) for c in described.labels({*sample.names, *nodes})),
+        ungrouped=described.choices.group is False,
+        clauses=_clauses_on_decisions(sample),
+    )
+    if question.event:
+        comparison = survival.with_events(comparison, sample[question.event], question.event_value)
+    if question.weights:
+        comparison = weights.weighted(comparison, sample[question.weights], described.table.place)
+    if question.counts:
+        comparison = weights.counted(comparison, sample[question.counts], described.table.place)
+    comparison = _within_limits(_complete(comparison), question.seed)
+    if question.by:
+        by = described.column(question.by).take(comparison.places)
+        by = next((each for each in comparison.given if each.name == question.by), by)
+        comparison = subgroups.split_by(comparison, by, described.table.find(question.by).is_date)
+    return comparison
+
+
+def _require_an_average(y: TableColumn) -> None:
+    levels = y.as_column().levels
+    if y.problem and len(levels) > 2:
         raise InputError(
-            f"the outcome {y.name!r} has {len(y.as_column().levels):,} labels with no order "
-            f"({listed(y.as_column().levels, 4)}), so it has no average; make it yes or no"
+            f"the outcome {y.name!r} has {len(levels):,} labels with no order "
+            f"({listed(levels, 4)}), so it has no average; make it yes or no"
         )
-    if len(given) > MAX_COVARIATES:
-        raise InputError(f"too many covariates: {len(given):,}, and the limit is {MAX_COVARIATES}")
-    names = {column.name for column in given}
-    arms = x.as_column().kind == "nominal" and len(x.as_column().levels) <= MAX_ARMS
-    variables = [column for column in (x, y)[arms:] if not column.problem]
-    named = {x.name, y.name, *nodes} - names
-    sample = described.about(named, names).sample(used, variables=variables, times_may_repeat=True)
-    on_columns = described.table.notes_on(used[arms:], chosen=False)
-    return sample.noted(*(n for n in x.notes * arms if _AS_X not in n), *on_columns)
 
 
-def effect_pair(sample: Sample, x: str, y: str, given: Sequence[str], seed: int) -> Pair:
-    """Return the complete rows, with the group even if x does not vary within it."""
-    covariates = [sample[name] for name in given if name in sample.names]  # one may be the group
-    rows: dict[str, Any] = {"group": sample.group, "time": sample.time, "places": sample.places}
-    pair = make_pair(sample[x], sample[y], given=covariates, **rows)
-    features = sum(map(_features, (*pair.columns, *pair.given))) + 3 * _FEATURES_OF_A_NUMBER
-    if len(pair) > (most := max(MAX_ROWS, _MOST_CELLS // features)):
-        pair = pair.take(canonical_rows([*pair.columns, *pair.given])).sample(most, seed)
-    if constant := [each.name for each in pair.given if not np.ptp(each.values)]:
-        pair = replace(pair, given=(*(each for each in pair.given if each.name not in constant),))
-        pair = pair.noted(f"Constant in the rows used, and so held fixed: {listed(constant)}.")
-    _check_arms(pair.columns[0])
-    _check_room(pair)
-    return pair
+def _clauses_on_decisions(sample: Sample) -> tuple[str, ...]:
+    """Name the columns that whichway has read otherwise than they are written."""
+    clauses = []
+    for kind, wording in (
+        (MISSING_CODE, "without the missing codes in {}"),
+        (NUMBERS_AS_LABELS, "with the numbers in {} as labels"),
+    ):
+        notes = [note for note in of_kind(sample.notes, kind) if not note.routine]
+        names = dict.fromkeys(name for note in notes for name in note.columns)
+        if names:
+            clauses.append(
+                wording.format(" and ".join(names) if len(names) < 3 else "some columns")
+            )
+    return tuple(clauses)
 
 
-def _features(column: Column) -> int:
-    count = len(np.unique(column.values)) - 1
-    return count if column.kind == "nominal" else min(count, _FEATURES_OF_A_NUMBER)
+def _complete(comparison: Comparison) -> Comparison:
+    """Drop the rows with a missing cell. One that lacks only y stays, if covariates describe it."""
+    total = len(comparison)
+    needed = _any_missing([comparison.x, *comparison.instruments], total)
+    if not comparison.given:
+        needed |= ~comparison.measured
+    comparison = comparison.dropping(needed, "for a missing value")
+    unknown_past = _any_missing(comparison.held, len(comparison))
+    comparison = comparison.dropping(unknown_past, "because their own past is not known")
+    uncovered = _any_missing(comparison.given, len(comparison))
+    comparison = comparison.dropping(uncovered, "for a missing covariate")
+
+    kept = int(comparison.measured.sum())
+    if kept < MIN_ROWS:
+        after = f" after dropping {total - kept:,} with a missing value" if kept < total else ""
+        if uncovered.any():
+            after += f" ({uncovered.sum():,} for a covariate alone)"
+        raise InputError(f"too few rows: {kept}{after}, and at least {MIN_ROWS} are needed")
+    if comparison.x.levels or len(np.unique(comparison.x.values)) == 2:
+        compared = np.isin(comparison.x.values, comparison.x.values[comparison.measured])
+        comparison = comparison.dropping(~compared, "because no row of their arm has an outcome")
+    return comparison
 
 
-def _check_arms(x: Column) -> None:
+def _any_missing(columns: Sequence[Column], rows: int) -> np.ndarray:
+    missing = np.zeros(rows, bool)
+    for column in columns:
+        missing |= np.isnan(column.values)
+    return missing
+
+
+def _within_limits(comparison: Comparison, seed: int) -> Comparison:
+    x = comparison.x
     if x.kind == "nominal" and (count := len(np.unique(x.values))) > MAX_ARMS:
         raise InputError(
             f"{x.name!r} has {count:,} labels with no order, and at most {MAX_ARMS} can be compared"
         )
+    for column in comparison.instruments:
+        if column.kind == "nominal" and _lines(column) >= MAX_ARMS:
+            raise InputError(f"the instrument {column.name!r} has more than {MAX_ARMS} labels")
+    comparison = _sampled(comparison, seed)
+    for column in (comparison.x, comparison.y, *comparison.instruments):
+        column.take(comparison.measured).require_variation("the complete rows")
+    constant = [each.name for each in comparison.given if not np.ptp(each.values)]
+    if constant:
+        text = f"Constant in the rows used, and so held fixed: {listed(constant)}."
+        given = tuple(each for each in comparison.given if each.name not in constant)
+        comparison = replace(comparison, given=given).noted(
+            Note("constant", text, columns=constant)
+        )
+    require_room(comparison)
+    return comparison
 
 
-def _check_room(pair: Pair) -> None:
+def _sampled(comparison: Comparison, seed: int) -> Comparison:
+    features = 4 * _FEATURES_OF_A_NUMBER + panel.lines_of_periods(comparison)
+    for column in (comparison.x, *comparison.given):
+        distinct = len(np.unique(column.values)) - 1
+        features += distinct if column.kind == "nominal" else min(distinct, _FEATURES_OF_A_NUMBER)
+    most = max(MAX_ROWS, _MOST_CELLS // features)
+    if len(comparison) <= most:
+        return comparison
+    rows = sampled_rows(len(comparison), most, seed, comparison.group)
+    text = (
+        f"A random sample of {len(rows):,} of the {len(comparison):,} rows was used (seed {seed})."
+    )
+    return comparison.take(rows).noted(Note("sampled", text))
+
+
+def _lines(column: Column) -> int:
+    return len(np.unique(column.values)) - 1 if column.kind == "nominal" else 1
+
+
+def require_room(comparison: Comparison) -> None:
     """Refuse more lines and labels than the rows can bear. Curves are added only if they can."""
-    weights = {c.name: _features(c) if c.kind == "nominal" else 1 for c in pair.given}
-    most = len(pair) // ROWS_PER_LEVEL
-    widest = max(weights, key=weights.__getitem__, default="")
-    if widest and weights[widest] >= min(most, MAX_LEVELS):
-        raise InputError(
-            f"covariate {widest!r} has {weights[widest] + 1:,} levels, and {len(pair):,} rows can "
-            f"bear {min(most, MAX_LEVELS)}; name it with --group, merge its levels, or leave it out"
-        )
-    if (count := sum(weights.values())) > most:
-        raise InputError(
-            f"too many covariates: {count:,} with each label counted, "
-            f"and {len(pair):,} rows can bear {most:,}"
-        )
+    rows = int(comparison.measured.sum())
+    bearable = rows // ROWS_PER_LEVEL
+    lines = {column.name: _lines(column) for column in comparison.given}
+    for name, count in lines.items():
+        if count >= min(bearable, MAX_LEVELS):
+            raise InputError(
+                f"covariate {name!r} has {count + 1:,} levels, and {rows:,} rows can bear "
+                f"{min(bearable, MAX_LEVELS)}; name it with --group, merge its levels, or leave it "
+                "out"
+            )
+    total = sum(lines.values())
+    if total > min(bearable, MAX_LINES):
+        limit = f"the limit is {MAX_LINES:,}"
+        if bearable < MAX_LINES:
+            limit = f"{rows:,} rows can bear {bearable:,}"
+        raise InputError(f"too many covariates: {total:,} with each label counted, and {limit}")

@@ -1,135 +1,196 @@
-"""The figures of an effect: its contrasts, its curve, and what stands behind them."""
+"""From a comparison to the figures of its effect, through whichever designs it has."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
-from scipy.special import ndtri, stdtrit
+from scipy.special import ndtri
 from threadpoolctl import threadpool_limits
 
-from whichway.analysis.effect.clusters import fitted
-from whichway.analysis.effect.model import EffectModel
-from whichway.analysis.effect.trust import (
-    Sensitivity,
-    notes_on_overlap,
-    notes_on_single_rows,
-    sensitivity,
+from whichway.analysis.effect import ratio, trust
+from whichway.analysis.effect.comparison import Comparison
+from whichway.analysis.effect.designs import among, groups, labels, panel, subgroups
+from whichway.analysis.effect.designs.groups import Layout
+from whichway.analysis.effect.designs.instrument import size_by_instruments
+from whichway.analysis.effect.designs.rollout import find_rollout, size_rollout
+from whichway.analysis.effect.designs.series import for_serial_rows
+from whichway.analysis.effect.designs.survival import TimeLived
+from whichway.analysis.effect.model import EffectModel, fit_model
+from whichway.analysis.effect.question import AMONG, Question
+from whichway.analysis.effect.sizing import (
+    Contrast,
+    HeldFixed,
+    Sizing,
+    contrasts_of,
+    differ,
+    intervals_of,
+    outline,
 )
-from whichway.base.column import Array
-from whichway.base.pair import Pair
-from whichway.stats.robust import Estimates
+from whichway.base.column import Column
+from whichway.base.errors import InputError
+from whichway.stats.robust import TINY, Estimates
 from whichway.stats.shape import turns
-from whichway.stats.treatment import Treatment
 
-_POINTS = 20  # of a curve at even steps, and as many at even shares of the rows
-_TAIL = 0.01  # of the rows at each end, which are too few to draw a curve through
-_TICKS = np.linspace(_TAIL, 1 - _TAIL, 197)  # one for each half per cent
-_GAP = 0.2  # of the range of x: a stretch without rows that is this long is not drawn through
-
-
-class Interval(NamedTuple):
-    estimate: float
-    low: float
-    high: float
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Sizing:
-    """Plain data. Values of x are in its own units, or else the codes of its labels."""
-
-    arms: bool
-    ends: tuple[tuple[float, float], ...]  # from and to, of each contrast; empty for a slope
-    contrasts: tuple[Interval, ...]
-    places: Array  # the values of x along the curve
-    curve: tuple[Interval, ...]
-    counts: np.ndarray  # the rows that are nearest to each place
-    quantiles: Array  # of x, which show where the rows are
-    gaps: np.ndarray  # whether a long stretch without rows follows each place
-    turn: float | None  # the place of the peak or the trough, if the curve turns
-    peaks: bool
-    bends: bool
-    modified_by: tuple[str, ...]
-    sensitivity: Sensitivity
-    groups: str
-    notes: tuple[str, ...]
+Ends = Sequence[tuple[float, float]]
+_AKAIKE = 2.0  # the squared t from which a term lowers the error of a prediction
+_SHORT_STRETCH = 0.5  # of the variance of x, which lies within the groups
+_FAR_NARROWER = 0.75  # the ratio of a straight line's interval to that which allows for bends
 
 
 def size_effect(
-    pair: Pair, at: tuple[float, float] | None, place: Callable[[int], str] = str
+    comparison: Comparison,
+    question: Question,
+    at: tuple[float, float] | None,
+    place: Callable[[int], str],
 ) -> Sizing:
-    """Return the effect of the pair's x on its y. `place` names a row of the user's table."""
+    """Return the effect of x on y. `place` names a row of the user's table."""
     with threadpool_limits(1):  # the matrices are too narrow for threads to pay
-        model, groups, on_rows = fitted(pair)
-        treatment = model.treatment
-        ends, found = contrasts_of(model, at)
-        curve = model.curve(places := _places(treatment))
-        clearest = int(np.argmax(np.abs(found.values) / (found.margins + 1e-300)))
-        heights = curve.values / curve.unit
-        widening = stdtrit(np.median(curve.freedom), 0.975) / ndtri(0.975)  # for few clusters
-        turning = model.bends and turns(heights, curve.covariance * widening**2)
+        sizing, label = _size(comparison, question, at, place)
+        if label is None:
+            return sizing
+        with suppress(InputError):  # then the label leaves nothing to compare
+            same_rows = replace(question, among=sizing.among)
+            other, _ = _size(labels.holding_fixed(comparison, label), same_rows, at, place)
+            if other.ends == sizing.ends and differ(sizing.contrasts, other.contrasts):
+                return replace(sizing, held_fixed=HeldFixed(label.name, other.contrasts))
+        return sizing
+
+
+def _size(
+    comparison: Comparison,
+    question: Question,
+    at: tuple[float, float] | None,
+    place: Callable[[int], str],
+) -> tuple[Sizing, Column | None]:
+    """Also return another label of the table that may change the answer."""
+    among.require_two_arms(comparison, question.among)
+    time_lived = None
+    if comparison.events is not None:
+        time_lived = TimeLived(comparison, question.until)
+        comparison = time_lived.as_outcome()
+    layout = panel.with_time(groups.layout_of(comparison))
+    may_be_treated_rows = not comparison.instruments and question.among in (None, "treated")
+    if may_be_treated_rows and (rollout := find_rollout(layout)):
+        return size_rollout(rollout, at), None
+    carriers = labels.carriers_of_x(layout.comparison)
+    clusters = (*layout.rows.other_clusters, *carriers.values())
+    layout = layout._replace(rows=replace(layout.rows, other_clusters=clusters))
+    if comparison.instruments:
+        return size_by_instruments(layout, at), None
+
+    model, sizing = _model_and_outline(layout, at, question.among)
+    found, contrasts, line = _contrasts(model, sizing.ends, [np.ones(len(model.over), bool)])
+    sizing, curve = _with_curve(model, replace(sizing, contrasts=contrasts, line=line), found)
+    comparison = model.comparison
+    if comparison.by:
+        each, shown, _ = _contrasts(model, sizing.ends, subgroups.parts(comparison))
+        by_subgroup = subgroups.compared(comparison, each)._replace(contrasts=shown)
+        sizing = replace(sizing, subgroups=by_subgroup)
+    if time_lived:
+        sizing = replace(sizing, survival=time_lived.curves(curve.weights, comparison.places))
+    notes = (
+        *trust.notes_on_single_rows(model, found, place),
+        *trust.notes_on_gaps(comparison, at or ()),
+        *sizing.notes,
+        *trust.notes_on_lost_outcomes(comparison),
+    )
+    sizing = replace(sizing, sensitivity=trust.sensitivity(model, contrasts, found), notes=notes)
+    sizing = labels.saying_clusters(sizing, comparison, carriers, found)
+    return sizing, labels.most_telling(model, found)
+
+
+def _model_and_outline(
+    layout: Layout, at: tuple[float, float] | None, asked: str | None
+) -> tuple[EffectModel, Sizing]:
+    """Return the model for the rows that were asked about."""
+    comparison = layout.comparison
+    sizing = outline(comparison, at)
+    among.require_no_cut_off(comparison)
+    if comparison.by:
+        subgroups.require_comparisons(comparison, sizing.ends)
+    model = fit_model(comparison, layout.rows)
+    rows, on_rows = for_serial_rows(
+        comparison, model.rows, model.x_residuals[0], model.fit.residuals
+    )
+    if rows is not model.rows:
+        model = replace(model, rows=rows)
+
+    population, arms = asked or "all", None
+    if len(comparison.treatment.values) == 2:
+        arms = among.Arms(model, treated=sizing.ends[0][1])
+        if asked is None and comparison.given and arms.overlap_poorly:
+            everyone = [np.ones(len(comparison), bool)]
+            estimates = {
+                each: _contrasts(arms.model_among(each), sizing.ends, everyone)[1][0]
+                for each in AMONG
+            }
+            among.require_agreement(arms, comparison.x.name, estimates)
+    sizing = replace(
+        sizing,
+        among=population,
+        balance=arms.balance(population) if arms else None,
+        bends=bool(model.bends),
+        modified_by=model.modified_by,
+        groups=layout.groups,
+        notes=(*among.notes_on_overlap(model, arms, population), *on_rows, *sizing.notes),
+    )
+    return (arms.model_among(population) if arms else model), sizing
+
+
+def _contrasts(
+    model: EffectModel, ends: Ends, parts: Sequence[np.ndarray]
+) -> tuple[Estimates, tuple[Contrast, ...], Contrast | None]:
+    """Return the estimates in each part of the rows, as they are and as they are shown.
+
+    The third is the slope of a straight line, if that is worth showing beside the average slope.
+    """
+    if ends:
+        found = model.differences(ends[0][0], np.array([end for _, end in ends]), parts)
+        return found, contrasts_of(found), None
+    if model.bends or _moves_little(model):
+        found = model.slopes(parts, model.bends)
+        return found, contrasts_of(found), None
+    found = model.slopes(parts, model.allowed_bends)
+    straight = model.slopes(parts, 0)
+    estimates = (found.unit * _as_far_as_shown(model, straight, found)).tolist()
+    pairs = zip(contrasts_of(found), estimates, strict=True)
+    contrasts = tuple(contrast._replace(estimate=estimate) for contrast, estimate in pairs)
+    narrower = straight.margins[0] < _FAR_NARROWER * found.margins[0]
+    line = contrasts_of(straight)[0] if narrower else None
+    return replace(found, plain_errors=straight.plain_errors), contrasts, line
+
+
+def _moves_little(model: EffectModel) -> bool:
+    """Whether each group sees only a short stretch of x, along which a faint bend is straight."""
+    lines = model.comparison.causes
+    return bool(model.rows.deviations(lines).var() < _SHORT_STRETCH * lines.var())
+
+
+def _as_far_as_shown(model: EffectModel, straight: Estimates, bent: Estimates) -> np.ndarray:
+    """Move each straight slope towards the bent one, as far as their gap is more than noise.
+
+    A bend too faint to detect can still halve an average slope, so the interval is the bent one's.
+    But where the curve is straight, that slope is the noisier by far.
+    """
+    gaps = bent.values - straight.values
+    noise = model.fit.estimates(bent.weights - straight.weights).errors
+    moved = straight.values + gaps * np.maximum(1 - _AKAIKE * noise**2 / (gaps**2 + TINY), 0)
+    reach = np.sqrt(_AKAIKE) * bent.errors  # so that it always lies well inside the interval
+    return np.clip(moved, bent.values - reach, bent.values + reach)
+
+
+def _with_curve(model: EffectModel, sizing: Sizing, found: Estimates) -> tuple[Sizing, Estimates]:
+    comparison = model.comparison
+    curve = model.curve(sizing.places)
+    sizing = replace(sizing, curve=intervals_of(curve, comparison.y_mean))
+    if sizing.ends:
+        means = curve if sizing.arms else model.curve(ratio.places_of_means(sizing))
+        sizing = replace(sizing, ratios=ratio.ratios_of(comparison, sizing, means, found))
+    heights = curve.values
+    widening = np.median(curve.quantiles) / ndtri(0.975)  # for few clusters
+    if model.bends and turns(heights, curve.covariance * widening**2):
         peaks = bool(heights.max() + heights.min() > heights[0] + heights[-1])
-        nearest = np.searchsorted((places[1:] + places[:-1]) / 2, pair.columns[0].values)
-        return Sizing(
-            arms=treatment.arms,
-            ends=ends,
-            contrasts=intervals(found),
-            places=places,
-            curve=intervals(curve),
-            counts=np.bincount(nearest),
-            quantiles=np.quantile(pair.columns[0].values, _TICKS, method="inverted_cdf"),
-            gaps=_gaps(places, treatment),
-            turn=float(places[np.argmax(heights if peaks else -heights)]) if turning else None,
-            peaks=peaks,
-            bends=bool(model.bends),
-            modified_by=(*model.modified_by,),
-            sensitivity=sensitivity(model, found, clearest),
-            groups=groups,
-            notes=(
-                *notes_on_overlap(model, pair.names[0]),
-                *on_rows,
-                *notes_on_single_rows(model, found, pair, place),
-                *_notes_on_gaps(treatment, at or (), pair.names[0]),
-            ),
-        )
-
-
-def contrasts_of(
-    model: EffectModel, at: tuple[float, float] | None
-) -> tuple[tuple[tuple[float, float], ...], Estimates]:
-    """Return the two values of x that each contrast compares, and the contrasts."""
-    if at is None and not model.treatment.arms:
-        return (), model.slope()
-    start, *others = at or model.treatment.values.tolist()
-    return (*((start, end) for end in others),), model.differences(start, np.array(others))
-
-
-def intervals(found: Estimates) -> tuple[Interval, ...]:
-    pairs = zip(found.values.tolist(), found.margins.tolist(), strict=True)
-    return (*(Interval(value, value - margin, value + margin) for value, margin in pairs),)
-
-
-def _places(treatment: Treatment) -> Array:
-    """Return values of x that rows have."""
-    values = treatment.values
-    if len(values) <= 2 * _POINTS:
-        return values
-    shares = np.linspace(_TAIL, 1 - _TAIL, _POINTS)
-    by_rows = np.quantile(values[treatment.codes], shares, method="inverted_cdf")
-    if by_rows[0] == by_rows[-1]:  # nearly all rows have one value
-        by_rows = np.quantile(values, shares, method="inverted_cdf")
-    even = np.linspace(by_rows[0], by_rows[-1], _POINTS)
-    return np.union1d(by_rows, values[np.searchsorted(values, even[:-1])])
-
-
-def _gaps(places: Array, treatment: Treatment) -> np.ndarray:
-    following = treatment.values[np.searchsorted(treatment.values, places[:-1], "right")]
-    return np.r_[following - places[:-1] > _GAP * np.ptp(places), False]
-
-
-def _notes_on_gaps(treatment: Treatment, at: tuple[float, ...], x: str) -> list[str]:
-    return [
-        f"No row has a value of {x!r} near {value:g}, so the outcome there is interpolated."
-        for value in at
-        if np.abs(treatment.values - value).min() > _GAP / 2 * np.ptp(treatment.values)
-    ]
+        turn = sizing.places[np.argmax(heights) if peaks else np.argmin(heights)]
+        sizing = replace(sizing, turn=float(turn), peaks=peaks)
+    return sizing, curve

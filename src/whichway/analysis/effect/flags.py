@@ -27,5 +27,21 @@ def add_effect(commands: Any) -> None:
     about = "derive them from a graph that `whichway graph --out` or dagitty wrote"
     parser.add_argument("--graph", metavar="FILE", help=about)
     parser.add_argument("--at", metavar=("FROM", "TO"), nargs=2, help="compare two values of x")
+    about = "whom the average is over (default: all, unless the arms hardly overlap)"
+    parser.add_argument("--among", choices=("all", "treated", "overlap"), help=about)
+    about = "also give the effect for each label or third of this column"
+    parser.add_argument("--by", metavar="COLUMN", help=about)
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
-    parser.add_argument("--plot", metavar="PATH", help="draw the curve as .png, .pdf or .svg")
+    parser.add_argument("--plot", metavar="PATH", help="draw the result as .png, .pdf or .svg")
+
+    designs = parser.add_argument_group("other kinds of study")
+    about = "how much of a population each row stands for, as in a survey"
+    designs.add_argument("--weights", metavar="COLUMN", help=about)
+    about = "how many rows each row is, as in a table of frequencies, or none"
+    designs.add_argument("--counts", metavar="COLUMN", help=about)
+    about = "a column that moves x, and can change y in no other way; repeat it for more"
+    designs.add_argument("--instrument", metavar="COLUMN", action="append", help=about)
+    about = "if y is a censored time: what marks the event, or none"
+    designs.add_argument("--event", metavar="COLUMN[=VALUE]", help=about)
+    about = "count the time lived up to then (default: while a tenth of each arm is at risk)"
+    designs.add_argument("--until", metavar="TIME", type=float, help=about)

@@ -1,42 +1,37 @@
-"""How far an estimate can be trusted: hidden common causes, overlap, and single rows."""
+"""How far an estimate can be trusted: hidden common causes, single rows, and lost outcomes."""
 
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
 
 import numpy as np
-from scipy.special import expit
 
+from whichway.analysis.effect.comparison import Comparison
 from whichway.analysis.effect.model import EffectModel
+from whichway.analysis.effect.sizing import GAP, Contrast, Sensitivity
 from whichway.base.column import Array
-from whichway.base.pair import Pair
-from whichway.stats.robust import Estimates, orthonormal
+from whichway.base.notes import Note
+from whichway.stats.robust import TINY, Estimates
 
-_RARE = 0.1  # of an arm's share of all rows; a row with less chance of it has hardly any match
-_UNMATCHED = 0.15  # the share of such rows from which the model, and not the rows, decides
-_PREDICTED = 0.9  # of the variance of a numeric x
-_NEWTON_STEPS = 12
 _DOMINANT = 0.5  # of an estimate's variance, from one row
-_FEW_EVENTS = 5  # in an arm; with fewer, an interval that is symmetric misses too often
+_SMALL_ARM = 20  # rows, among which one would dominate by chance
+_FEW_EVENTS = 5  # in an arm; with fewer, the interval is only a rough guide
+_ROUNDING = 1e-9  # of a variance
 
 
-class Sensitivity(NamedTuple):
-    """Shares of the variance that the model leaves of x and of y (Cinelli and Hazlett, 2020)."""
-
-    to_remove: float  # that a hidden cause must explain of both, to bring the estimate to 0
-    to_doubt: float  # and to bring 0 into the interval
-    strongest: str | None = None  # the covariate that would bias most if it were hidden
-    of_x: float | None = None  # the shares that it explains
-    of_y: float | None = None
-
-
-def sensitivity(model: EffectModel, found: Estimates, at: int) -> Sensitivity:
-    """Return the robustness values of one estimate, beside the strongest covariate."""
-    size = abs(found.values[at])
-    partial_f = 1 / max(found.plain_errors[at] * np.sqrt(model.fit.freedom), 1e-9 * size, 1e-300)
-    remove, doubt = (
-        _robustness(partial_f * max(each, 0)) for each in (size, size - found.margins[at])
-    )
-    return Sensitivity(remove, doubt, *_strongest_covariate(model))
+def sensitivity(model: EffectModel, contrasts: Sequence[Contrast], found: Estimates) -> Sensitivity:
+    """Return the robustness values of the clearest estimate, beside the strongest covariate."""
+    at = int(np.argmin(found.p_values))
+    estimate, low, high = np.array(contrasts[at][:3]) / found.unit
+    size, nearest_limit = abs(estimate), max(low, -high, 0)
+    spread = max(found.plain_errors[at] * np.sqrt(model.fit.freedom), _ROUNDING * size, TINY)
+    robustness = Sensitivity(_robustness(size / spread), _robustness(nearest_limit / spread))
+    shares = _explained_by_each(model)
+    if not shares:
+        return robustness
+    name = max(shares, key=lambda name: shares[name].prod() / (1 - shares[name][0] + TINY))
+    of_x, of_y = shares[name].tolist()
+    if max(of_x, of_y) < 1e-6:
+        return robustness
+    return robustness._replace(strongest=name, of_x=of_x, of_y=of_y)
 
 
 def _robustness(partial_f: float) -> float:
@@ -44,92 +39,89 @@ def _robustness(partial_f: float) -> float:
     return float(2 * partial_f / (np.sqrt(partial_f**2 + 4) + partial_f))
 
 
-def _strongest_covariate(model: EffectModel) -> tuple[str, float, float] | tuple[()]:
-    if not model.parts:
-        return ()
-    owners = [names for names, features in model.parts for _ in features]
-    covariates, lines = len(owners), len(model.lines)
-    columns = model.rows.centred(np.vstack([model.covariates, model.lines, model.target]))
-    gram = columns @ columns.T
-
-    def left(of: np.ndarray, given: np.ndarray) -> float:
-        cross = gram[np.ix_(given, of)]
-        inverse = np.linalg.pinv(gram[np.ix_(given, given)], rcond=1e-11, hermitian=True)
-        return max(float(gram[of, of].sum() - np.sum(cross * (inverse @ cross))), 1e-9)
-
-    def unexplained(kept: np.ndarray) -> Array:
-        x = np.arange(covariates, covariates + lines)
-        return np.array([left(x, kept), left(x[-1:] + 1, np.r_[kept, x])])
-
-    whole, shares = unexplained(np.arange(covariates)), {}
-    for name in sorted({name for names in owners for name in names}):
-        others = np.flatnonzero([name not in names for names in owners])
-        shares[name] = np.maximum(1 - whole / unexplained(others), 0)
-    name = max(shares, key=lambda name: shares[name].prod() / (1 - shares[name][0]))
-    of_x, of_y = shares[name].tolist()
-    return (name, of_x, of_y) if max(of_x, of_y) > 1e-9 else ()
+def _explained_by_each(model: EffectModel) -> dict[str, Array]:
+    """Return each covariate's shares of what the others leave of x, and they and x of y."""
+    comparison = model.comparison
+    owners = [part.names for part in model.parts for _ in part.features]
+    names = sorted({name for each in owners for name in each})
+    if not names:
+        return {}
+    lines, target = comparison.causes, comparison.target - model.offset
+    columns = np.vstack([*(part.features for part in model.parts), lines, target])
+    columns = model.rows.centred(columns)
+    gram = columns @ columns.T / len(comparison)
+    blocks = [np.flatnonzero([name in each for each in owners]) for name in names]
+    of_x = _partial_shares(gram[:-1, :-1], len(lines), blocks)
+    of_y = _partial_shares(gram, 1, blocks)
+    return dict(zip(names, np.column_stack([of_x, of_y]), strict=True))
 
 
-def notes_on_overlap(model: EffectModel, x: str) -> list[str]:
-    """Say if rows that are alike in the covariates hardly differ in x."""
-    if not model.parts:
-        return []
-    if not model.treatment.arms:
-        share = 1 - model.x_residuals.var() / model.rows.centred(model.lines).var()
-        note = (
-            f"The covariates explain {min(share, 0.99):.0%} of the variance of {x!r}, so its "
-            "values hardly overlap among rows that are alike. The estimate rests on the little "
-            "that is left, and the ends of the curve on the model."
-        )
-        return [note] * bool(share > _PREDICTED)
-    codes, arms = model.treatment.codes, len(model.treatment.values)
-    centred = model.covariates - model.covariates.mean(axis=1, keepdims=True)
-    features = np.vstack([np.ones(len(codes)), orthonormal(centred) * np.sqrt(len(codes))])
-    unmatched = np.zeros(len(codes), bool)
-    for arm in range(arms):
-        unmatched |= _chances(features, codes == arm) < _RARE * np.mean(codes == arm)
-    note = (
-        f"The arms of {x!r} hardly overlap: by their covariates, {unmatched.mean():.0%} of the "
-        "rows had next to no chance of some other arm. For them the effect is extrapolated, and "
-        "the interval does not allow for that. Keep the rows that could have been in any arm."
-    )
-    return [note] * bool(unmatched.mean() > _UNMATCHED)
-
-
-def _chances(features: Array, outcome: np.ndarray) -> Array:
-    """Logistic regression. A unit normal prior keeps it finite where the arms part entirely."""
-    weights, prior = np.zeros(len(features)), np.diag(np.r_[1e-3, np.ones(len(features) - 1)])
-    for _ in range(_NEWTON_STEPS):
-        chances = expit(weights @ features)
-        curvature = features * (chances * (1 - chances)) @ features.T + prior
-        weights += np.linalg.solve(curvature, features @ (outcome - chances) - prior @ weights)
-    return expit(weights @ features)
+def _partial_shares(gram: Array, targets: int, blocks: Sequence[np.ndarray]) -> Array:
+    """Return the partial R² of each block of features. The last of the columns are the targets."""
+    count = len(gram) - targets
+    inverse = np.linalg.inv(gram[:count, :count] + _ROUNDING * np.eye(count))
+    cross = gram[:count, count:]
+    coefficients = inverse @ cross
+    left = max(np.trace(gram[count:, count:]) - np.sum(cross * coefficients), _ROUNDING)
+    shares = []
+    for block in blocks:
+        own = coefficients[block]
+        explained = max(np.sum(own * np.linalg.solve(inverse[np.ix_(block, block)], own)), 0)
+        shares.append(explained / (explained + left))
+    return np.array(shares)
 
 
 def notes_on_single_rows(
-    model: EffectModel, found: Estimates, pair: Pair, place: Callable[[int], str]
-) -> list[str]:
+    model: EffectModel, found: Estimates, place: Callable[[int], str]
+) -> list[Note]:
     """Say if one row, or a handful of events, decides an estimate."""
-    y, notes = pair.columns[1], []
-    if len(np.unique(y.values)) == 2:
-        arms = model.treatment.codes * model.treatment.arms
-        counts = [np.bincount(arms, y.values == each) for each in np.unique(y.values)]
-        if (fewest := int(np.min(counts))) < _FEW_EVENTS:
-            rows = f"only {fewest} of the rows" if fewest else "no row"
-            where = " of one arm" * model.treatment.arms
-            notes.append(
-                f"One value of {y.name!r} occurs in {rows}{where}, so the interval is rough."
-            )
-    elif not model.rows.clusters and pair.places is not None and model.fit.residuals.std() > 1e-6:
-        # A row far out in x draws the fit to itself, so its residual alone would not show it.
-        shares = np.maximum(
-            *(each**2 / np.sum(each**2, 1, keepdims=True) for each in (found.shares, found.weights))
+    comparison = model.comparison
+    y, treatment = comparison.y, comparison.treatment
+    arms = treatment.codes if treatment.arms else np.zeros(len(comparison), int)
+    values = np.unique(y.values[comparison.measured])
+    if len(values) == 2:
+        counts = [np.bincount(arms, comparison.copies * (y.values == each)) for each in values]
+        fewest = round(np.min(counts))
+        rows = f"only {fewest} of the rows" if fewest else "no row"
+        where = " of one arm" if treatment.arms else ""
+        text = f"One value of {y.name!r} occurs in {rows}{where}, so the interval is rough."
+        return [Note("few events", text, columns=[y.name])] if fewest < _FEW_EVENTS else []
+    exact = model.fit.residuals.var() < _ROUNDING
+    if found.clusters or exact or np.bincount(arms).min() < _SMALL_ARM:
+        return []
+    # A row far out in x draws the fit to itself, so its residual alone would not show it.
+    by_weight = found.weights**2 / comparison.copies
+    shares = np.maximum(_as_shares(found.shares**2), _as_shares(by_weight)).max(axis=0)
+    text = (
+        f"One row, {place(int(comparison.places[shares.argmax()]))}, makes up {shares.max():.0%} "
+        "of the estimate's variance. It was kept, so check that it is no error."
+    )
+    return [Note("one row", text)] if shares.max() > _DOMINANT else []
+
+
+def _as_shares(squares: Array) -> Array:
+    return squares / (squares.sum(axis=1, keepdims=True) + TINY)
+
+
+def notes_on_gaps(comparison: Comparison, at: Sequence[float]) -> list[Note]:
+    x, values = comparison.x.name, comparison.treatment.values
+    return [
+        Note(
+            "interpolated",
+            f"No row has a value of {x!r} near {value:g}, so the outcome there is interpolated.",
+            columns=[x],
         )
-        smallest_arm = np.bincount(model.treatment.codes * model.treatment.arms).min()
-        if shares.max() > _DOMINANT and smallest_arm >= 20:  # in fewer rows, chance would do it
-            row = int(pair.places[shares.max(axis=0).argmax()])
-            notes.append(
-                f"One row, {place(row)}, makes up {shares.max():.0%} of the estimate's variance. "
-                "It was kept, so check that it is no error."
-            )
-    return notes
+        for value in at
+        if np.abs(values - value).min() > GAP / 2 * np.ptp(values)
+    ]
+
+
+def notes_on_lost_outcomes(comparison: Comparison) -> list[Note]:
+    lost = round(comparison.copies @ ~comparison.measured)
+    if not lost:
+        return []
+    text = (
+        f"Rows that lack only {comparison.y.name!r} stay in the average: {lost:,}. It is assumed "
+        "that they are like the complete rows with the same covariates."
+    )
+    return [Note("lost outcomes", text, columns=[comparison.y.name])]

@@ -7,6 +7,7 @@ Arrays are [features, rows].
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import fdtrc
@@ -16,9 +17,11 @@ from whichway.stats.robust import LEAST_KEPT, Rows, orthonormal
 
 _NESTED = (1, 3)  # besides all of a curve's features, test its first, and its first three
 _FURTHER = 0.2  # the p-value at which a curve that is in the model gets further bends
-_ROWS_PER_BEND = 12  # with fewer, a bend follows single rows
-_WIDEST = 200  # features that enter at once; many arms times many labels would take minutes
-_SPANNED = 1e-12  # of a variance: what rounding leaves of a feature that the model spans
+ROWS_PER_BEND = 12  # with fewer, a bend follows single rows
+WIDEST = 200  # features that enter at once; many arms times many labels would take minutes
+_JITTER = 1e-9  # of a variance; it lets a feature that the model spans be factorised
+_SPANNED = 1e-6  # of a variance: a feature of which the model leaves less adds nothing
+_LEAST_NOISE = 1e-12  # of the target's variance: what rounding leaves of an exact formula
 
 
 @dataclass(eq=False)
@@ -40,6 +43,11 @@ class Term:
         return 1 if self.times is None else len(self.times)
 
 
+class _Test(NamedTuple):
+    p_value: float
+    wanted: int  # how many more of the term's features the model should take
+
+
 def products(first: Array, second: Array) -> Array:
     return (first[:, None] * second).reshape(-1, first.shape[1])
 
@@ -51,72 +59,111 @@ class Stepwise:
         self._rows = rows
         self._axes = np.empty((0, rows.count))
         self._leverage = rows.leverage
+        # For a term's next features: their sums of products after so many of the axes.
+        self._grams: dict[tuple[Term, int], tuple[Array, int]] = {}
 
     @property
     def freedom(self) -> int:
         return self._rows.freedom - len(self._axes)
 
     def residuals(self, values: Array) -> Array:
+        """Return what the model leaves of the values, times the roots of the rows' weights."""
         centred = self._rows.centred(values)
         return centred - centred @ self._axes.T @ self._axes
 
     def add(self, features: Array) -> None:
         axes = orthonormal(self.residuals(features))
+        # The rounding error of a feature that is nearly spanned would grow with each step.
+        axes -= axes @ self._axes.T @ self._axes
         self._axes = np.vstack([self._axes, axes])
-        self._leverage = self._leverage + np.einsum("ij,ij->j", axes, axes)
+        self._leverage = self._leverage + np.sum(axes**2, axis=0)
 
     def take(self, term: Term, count: int) -> None:
         """Add the term's first `count` features. A product brings its factors' own effects."""
-        start, term.taken = term.taken, max(term.taken, min(count, len(term.features)))
-        self.add(term.block(start, term.taken))
+        start = term.taken
+        term.taken = max(start, min(count, len(term.features)))
+        features = term.block(start, term.taken)
         if term.times is not None:
-            self.add(term.features[start : term.taken])
+            features = np.vstack([features, term.features[start : term.taken]])
+        self.add(features)
 
     def grow(self, target: Array, terms: Sequence[Term]) -> None:
         """Take the terms that the target needs, the plainest first. It has the variance 1."""
+        residuals = self.residuals(target)
         while True:
-            residuals = self.residuals(target)
-            tests = [(*self._test(residuals, term), at) for at, term in enumerate(terms)]
-            needed = [terms[at] for _, count, at in sorted(tests) if count]
+            tests = {term: self._test(residuals, term) for term in terms}
+            needed = [term for term in terms if tests[term].wanted]
             if not needed:
                 return
-            for term in needed:
+            for term in sorted(needed, key=tests.__getitem__):
                 # One that was taken before it may have served.
-                if count := self._test(self.residuals(target), term)[1]:
-                    self.take(term, term.taken + count)
+                if wanted := self._test(residuals, term).wanted:
+                    self.take(term, term.taken + wanted)
+                    residuals = self.residuals(target)
 
-    def _test(self, residuals: Array, term: Term) -> tuple[float, int]:
-        """Return the term's p-value, and how many more of its features the model should take."""
-        rows, least = self._rows, 1 if term.taken else term.least
-        room = (self.freedom - rows.freedom // 2) // (term.width + (term.times is not None))
-        longest = max(_NESTED[-1], term.least, rows.freedom // _ROWS_PER_BEND)
-        count = min(min(len(term.features), longest) - term.taken, room, _WIDEST // term.width)
-        if count < max(min(least, len(term.features)), 1):
-            return 1.0, 0
-        squares, counted = self._squares(residuals, term.block(term.taken, term.taken + count))
-        sizes = np.unique(np.minimum([*_NESTED, count], count))
-        sizes = sizes[-1:] if term.least >= len(term.features) else sizes
-        sums, features = (np.cumsum(each)[sizes * term.width - 1] for each in (squares, counted))
-        features = np.maximum(features, 1)
-        freedom = len(rows.clusters) - 1 if rows.clusters else self.freedom - len(squares)
-        p_value = len(sizes) * float(fdtrc(features, freedom, sums / features).min())
-        if p_value >= (_FURTHER if term.taken else term.level):
-            return p_value, 0
-        return p_value, max(int(sizes[np.argmax(sums - 2 * features)]), least)  # by Akaike
+    def _test(self, residuals: Array, term: Term) -> _Test:
+        """Test by the larger of the plain and the robust variance, so uneven noise brings no term.
 
-    def _squares(self, residuals: Array, block: Array) -> tuple[Array, np.ndarray]:
-        """Return each feature's squared t after those before it, and whether it adds anything.
-
-        Of the plain and the robust variance it takes the larger, so uneven noise brings no term.
+        The plain test is far cheaper, and settles most terms.
         """
+        count = self._room_for(term)
+        if not count:
+            return _Test(1.0, 0)
         rows = self._rows
-        axes, triangle = np.linalg.qr(self.residuals(block).T)
-        counted = triangle.diagonal() ** 2 > _SPANNED * rows.count
-        probes = axes.T * counted[:, None]
-        scores = probes @ residuals
+        block = term.block(term.taken, term.taken + count)
+        jitter = _JITTER * rows.count * np.eye(len(block))
+        root = np.linalg.cholesky(self._gram(term, block) + jitter)
+        adds = root.diagonal() ** 2 > _SPANNED * rows.count
+        whitening = np.linalg.inv(root) * adds[:, None]  # each feature after those before it
+        scores = whitening @ (block @ (residuals * rows.roots))
+        left = residuals @ residuals - scores @ scores
+        plain = max(left / max(self.freedom - adds.sum(), 1), _LEAST_NOISE)
+        test = self._judge(term, scores**2 / plain, adds)
+        if not test.wanted:
+            return test
+        probes = whitening @ self.residuals(block)
         noise = residuals - scores @ probes
-        plain = noise @ noise / max(self.freedom - counted.sum(), 1)
-        leverage = self._leverage + np.einsum("ij,ij->j", probes, probes)
-        parts = rows.sums(probes * (noise / np.sqrt(np.maximum(1 - leverage, LEAST_KEPT))))
-        variances = np.maximum((parts**2).sum(axis=1), max(plain, _SPANNED))
-        return scores**2 / variances, counted
+        kept = 1 - (self._leverage + np.sum(probes**2, axis=0)) / rows.copies
+        parts = rows.sums(probes * (noise / np.sqrt(np.maximum(kept, LEAST_KEPT))))
+        robust = np.sum(parts**2, axis=1)
+        return self._judge(term, scores**2 / np.maximum(robust, plain), adds)
+
+    def _room_for(self, term: Term) -> int:
+        """Return how many more of the term's features the rows can bear. Half of them stay free."""
+        spare = self.freedom - self._rows.freedom // 2
+        cost = term.width if term.times is None else term.width + 1
+        longest = max(_NESTED[-1], term.least, self._rows.freedom // ROWS_PER_BEND)
+        remaining = min(len(term.features), longest) - term.taken
+        count = min(remaining, spare // cost, WIDEST // term.width)
+        fewest = 1 if term.taken else min(term.least, len(term.features))
+        return count if count >= fewest else 0
+
+    def _gram(self, term: Term, block: Array) -> Array:
+        """Return the sums of products of what the model leaves of a term's next features."""
+        key = term, term.taken
+        if key not in self._grams:
+            centred = self._rows.centred(block)
+            self._grams[key] = centred @ centred.T, 0
+        gram, seen = self._grams[key]
+        loadings = (block * self._rows.roots) @ self._axes[seen:].T
+        gram = gram[: len(block), : len(block)] - loadings @ loadings.T
+        self._grams[key] = gram, len(self._axes)
+        return gram
+
+    def _judge(self, term: Term, squares: Array, adds: np.ndarray) -> _Test:
+        """Test the term by each feature's squared t. Akaike's criterion picks how many to take."""
+        count = len(squares) // term.width
+        if term.least >= len(term.features):
+            sizes = [count]
+        else:
+            sizes = [*(size for size in _NESTED if size < count), count]
+        last = np.array(sizes) * term.width - 1
+        sums = np.cumsum(squares)[last]
+        features = np.maximum(np.cumsum(adds)[last], 1)
+        clusters = self._rows.clusters
+        freedom = len(clusters) - 1 if clusters else self.freedom - len(squares)
+        p_value = len(sizes) * float(fdtrc(features, freedom, sums / features).min())
+        if not p_value < (_FURTHER if term.taken else term.level):
+            return _Test(p_value, 0)
+        best = sizes[np.argmax(sums - 2 * features)]
+        return _Test(p_value, best if term.taken else max(best, term.least))
