@@ -126,7 +126,8 @@ def _score_test(scores: Array, noise: Array, probes: Array, groups: Groups, fitt
     if len(groups) >= FEW_GROUPS:
         clustered, overlap = _between_groups(scores, noise, probes, groups)
         squares = np.minimum(squares, clustered)
-    sizes, found = {min(size, len(probes)) for size in (*_NESTED, len(probes))}, []
+    sizes = {min(size, len(probes)) for size in (*_NESTED, len(probes))}
+    found = []
     for size in sizes:
         scale = max(overlap[:size, :size].sum() / size, 1)  # by Satterthwaite, as scores correlate
         found.append(chdtrc(len(scores) * size / scale, squares[:, :size].sum() / scale))
@@ -160,7 +161,8 @@ def _orthonormal(features: Array, original: Array) -> Array:
     for feature, size in zip(features, _squares(original), strict=True):
         rest = _less(feature, found[:count])
         if rest @ rest > _SPANNED * size:
-            found[count], count = rest / np.sqrt(rest @ rest), count + 1
+            found[count] = rest / np.sqrt(rest @ rest)
+            count += 1
     return found[:count]
 
 

@@ -39,7 +39,8 @@ def shape_of(cause: Column, effect: Column, others: LeastSquares) -> tuple[Shape
     polynomials = rank_functions(cause.values, _DEGREE)[1]
     features, target = others.residuals(polynomials), others.residuals(normal_scores(effect.values))
     inverse = np.linalg.pinv(features.T @ features, rcond=1e-9, hermitian=True)
-    weights = inverse @ (moments := features.T @ target)
+    moments = features.T @ target
+    weights = inverse @ moments
     noise = target - features @ weights
     freedom = max(others.freedom - len(weights), 1)
     parts = inverse @ (features.T * noise) * np.sqrt(len(noise) / freedom)
@@ -76,6 +77,7 @@ def link_of(pair: Pair, verdict: str | None) -> Link:
     for cause in causes:
         held = [each for each in (x, *pair.given) if each is not cause]
         if np.ptp(cause.values):
-            found.append((*shape_of(cause, y, LeastSquares(held, len(pair), pair.group)), cause))
-    shape, _, cause = max(found, key=lambda each: each[1])
-    return Link(shape, cause.name, y.name)
+            shape, strength = shape_of(cause, y, LeastSquares(held, len(pair), pair.group))
+            found.append((strength, Link(shape, cause.name, y.name)))
+    _, strongest = max(found, key=lambda each: each[0])
+    return strongest

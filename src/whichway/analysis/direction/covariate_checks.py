@@ -30,23 +30,29 @@ def check_covariates(pair: Pair) -> None:
     for covariate in pair.given:
         covariate.require_variation("the complete rows", role="covariate")
     for column in pair.columns:
-        if is_step_in(pair, column):  # the time determines it, and yet it can be a cause
+        if not is_step_in(pair, column):  # the time determines a step, and yet it can be a cause
+            _require_undetermined(column, pair)
+
+
+def _require_undetermined(column: Column, pair: Pair) -> None:
+    for covariate in pair.given:
+        if not _determines(covariate, column, pair):
             continue
-        for covariate in pair.given:
-            if _determines(covariate, column, pair):
-                raise InputError(
-                    f"{covariate.name!r} determines {column.name!r} exactly or nearly so; for a "
-                    "running total or a steady growth, use its change in each step"
-                    if pair.is_lagged
-                    else f"covariate {covariate.name!r} determines {column.name!r} exactly, "
-                    "which leaves nothing to judge"
-                )
-        if _unexplained(column, pair.given, pair.group) < _EXACT:
-            names = listed([each.name for each in (*pair.given, pair.group) if each], 5)
+        if pair.is_lagged:
             raise InputError(
-                f"the covariates {names} together determine {column.name!r} exactly, "
-                "which leaves nothing to judge"
+                f"{covariate.name!r} determines {column.name!r} exactly or nearly so; for a "
+                "running total or a steady growth, use its change in each step"
             )
+        raise InputError(
+            f"covariate {covariate.name!r} determines {column.name!r} exactly, "
+            "which leaves nothing to judge"
+        )
+    if _unexplained(column, pair.given, pair.group) < _EXACT:
+        names = listed([each.name for each in (*pair.given, pair.group) if each], 5)
+        raise InputError(
+            f"the covariates {names} together determine {column.name!r} exactly, "
+            "which leaves nothing to judge"
+        )
 
 
 def _check_count(pair: Pair) -> None:

@@ -4,11 +4,10 @@ import numpy as np
 from scipy.special import gammaln
 
 from whichway.base.column import Array, Column
-from whichway.base.pair import Pair
+from whichway.base.pair import ROWS_PER_LEVEL, Pair
 from whichway.stats.panel import Groups
 
 _FEW_LEVELS = 9  # more blocks that never recur are subjects or sites, and not treatments
-_ROWS_PER_LEVEL = 3
 _IN_TURN = 0.7  # of the changes of level; lost rows break the rest, and a random walk has a half
 _EVEN_RUNS = 0.6  # their lengths' deviation over their mean; chance gives 0.7 to 1
 _MANY_TIES, _STRAYS = 0.25, 0.1  # shares of the steps, and of those that are not ties
@@ -24,7 +23,7 @@ def is_schedule(column: Column, group: Column) -> bool:
     seen = ~np.isnan(column.values)
     values, labels = column.values[seen], group.values[seen]
     levels = len(np.unique(values))
-    if levels * _ROWS_PER_LEVEL > len(values):
+    if levels * ROWS_PER_LEVEL > len(values):
         return False
     if len(np.unique(labels + 1j * values)) < len(values):
         return False
@@ -37,7 +36,7 @@ def is_schedule(column: Column, group: Column) -> bool:
 def is_design(values: Array) -> bool:
     """Return whether the levels come in a few blocks or in a cycle, as a sorted factor's do."""
     levels, codes = np.unique(values, return_inverse=True)
-    if len(levels) * _ROWS_PER_LEVEL > len(values):
+    if len(levels) * ROWS_PER_LEVEL > len(values):
         return False
     starts = np.flatnonzero(np.diff(codes, prepend=-1))
     runs, lengths = codes[starts], np.diff(starts, append=len(codes))

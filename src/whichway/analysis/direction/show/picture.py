@@ -36,7 +36,9 @@ def draw(
 
     With covariates, `adjusted` holds the cause and the effect to draw for each direction.
     """
-    heights = [3.4, {0: 0, 1: 0.85, 2: 1.3}[len(summary.sides[0]) if summary.sides else 0]]
+    heights = [3.4]
+    if summary.sides:
+        heights.append(0.85 if len(summary.sides[0]) == 1 else 1.3)
     figure = UserFigure(figsize=(WIDTH, sum(heights) + 0.45))
     figure.suptitle(_heading(summary), fontsize="medium", linespacing=1.5)
     panels: Any = figure.subfigures(2, height_ratios=heights) if summary.sides else [figure]
@@ -205,7 +207,8 @@ def _terms(axes: Axes, summary: Summary) -> None:
     reference = "a standard normal for each column" if chained else "the weaker direction"
     axes.set_xlabel(f"gain in log evidence over {reference} (nats)")
     lead = totals[0] - totals[1]
-    ahead = f"({'ab'[lead < 0]}) leads by {abs(lead):,.1f} nats" if abs(lead) >= 0.05 else "a tie"
+    leader = "(a)" if lead > 0 else "(b)"
+    ahead = f"{leader} leads by {abs(lead):,.1f} nats" if abs(lead) >= 0.05 else "a tie"
     if abs(summary.score - lead) >= 0.05:
         ahead += "; the score also weighs other evidence"
     axes.figure.suptitle(f"(c)  Log evidence: {ahead}", x=0.008, ha="left", fontsize="medium")

@@ -28,7 +28,8 @@ class DelaySearch(Search):
         parents, score = super()._choose(target, before)
         free, forced = self.constraints.allowed[target] & before, self.constraints.forced[target]
         while free - parents and len(parents - forced) < MAX_PARENTS - 1:
-            rivals = [parents | pair for pair in self._pairs(target, parents) if not pair - free]
+            pairs = [pair for pair in self._pairs(target, parents) if not pair - free]
+            rivals = [parents | pair for pair in pairs]
             rivals += [
                 parents.minus(old).plus(new)
                 for old, new in product(parents - forced, free - parents)
@@ -60,16 +61,15 @@ def constraints_in_time(scores: RowScores, knowledge: Knowledge) -> Constraints:
     allowed, forced = [], []
     for at, name in enumerate(names):
         causes = {names[each] for each in present.allowed[at]} | {name}
-        past = ColumnSet.of(
-            each
-            for each in hidden
-            if (cause := scores.columns[each].past_of) in causes and (cause, name) not in banned
-        )
+        causes = {cause for cause in causes if (cause, name) not in banned}
+        past = ColumnSet.of(each for each in hidden if scores.columns[each].past_of in causes)
         last = scores.last_value(at)
-        given = EMPTY if last is None else trend.plus(last)
-        uncaused = at in scores.fixed or at == scores.clock
-        allowed.append(EMPTY if uncaused else present.allowed[at] | past | scores.calendar)
-        forced.append(EMPTY if uncaused else given)
+        if at in scores.fixed or at == scores.clock:
+            allowed.append(EMPTY)
+            forced.append(EMPTY)
+        else:
+            allowed.append(present.allowed[at] | past | scores.calendar)
+            forced.append(EMPTY if last is None else trend.plus(last))
     for parent, effect in _required_lags(scores, present, forced):
         allowed[effect], forced[effect] = allowed[effect].plus(parent), forced[effect].plus(parent)
     none = [EMPTY] * len(hidden)
@@ -105,11 +105,12 @@ def hang_on_open_edges(edges: Sequence[Edge], scores: RowScores) -> list[Edge]:
     rivals: list[tuple[int, ColumnSet]] = []
     for a, b in [(place[edge.cause], place[edge.effect]) for edge in edges if not edge.directed]:
         rivals += [(a, parents[a].plus(b)), (b, parents[b].minus(a))]
-    return [
-        edge
-        for edge in edges
-        for effect, rival in rivals
-        if scores.columns[cause := place[edge.cause]].lag
-        and effect == place[edge.effect]
-        and scores.edge_evidence(effect, rival, cause) < scores.edge_cost
-    ]
+    hanging = []
+    for edge in edges:
+        cause, effect = place[edge.cause], place[edge.effect]
+        if not scores.columns[cause].lag:
+            continue
+        gains = (scores.edge_evidence(effect, rival, cause) for at, rival in rivals if at == effect)
+        if any(gain < scores.edge_cost for gain in gains):
+            hanging.append(edge)
+    return hanging
