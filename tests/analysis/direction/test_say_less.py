@@ -60,9 +60,12 @@ def test_routine_notes_are_printed_only_on_request(visits):
 
 
 @pytest.mark.parametrize("name", ["age", 'the child\'s "age"'])
-def test_a_screen_names_the_column_that_explains_a_link(screened, name):
+def test_the_column_that_explains_a_link_is_named(screened, name):
     rng = np.random.default_rng(3)
     age = rng.uniform(20, 80, 400)
     x, y = np.sqrt(age) + rng.normal(size=400), (age / 30) ** 2 + rng.normal(size=400)
-    printed = screened(pd.DataFrame({"x": x, "y": y, name: age}))
+    frame = pd.DataFrame({"x": x, "y": y, name: age})
+    printed = screened(frame)
+    result = whichway.direction("x", "y", "instant", data=frame)
+    assert str(result).splitlines()[0].endswith(f"; but {name} could explain the link")
     assert re.search(rf"explained by\n(.*\n)*x +y .* {name}\n", printed)

@@ -16,7 +16,7 @@ from whichway.analysis.direction.show.axis import Axis, make_axis
 from whichway.analysis.direction.show.decisions import decisions
 from whichway.analysis.direction.show.summary import in_words
 from whichway.analysis.direction.stability import stability
-from whichway.analysis.direction.third_column import ThirdColumns
+from whichway.analysis.direction.third_column import ThirdColumns, explained_by
 from whichway.analysis.inputs import bearable_by, checked_method, checked_run, rows_to_use
 from whichway.analysis.options import read_frame, with_index, with_rows
 from whichway.analysis.read.options import Options
@@ -179,6 +179,7 @@ def judge(
     assert evidence.verdict
     x, y = make_axis(used, seen), make_axis(used.swapped(), seen.swapped())
     sample, group = question.sample, question.sample.group
+    between_groups = group is not None and pair.group is None
     notes = in_order([*sample.notes, *evidence.notes], outlying_places(used, evidence), place)
     origin = Origin(
         method=method.name,
@@ -194,9 +195,9 @@ def judge(
         version=version("whichway"),
         resamples=resamples,
         link=link_of(used, evidence.verdict),
-        decisions=tuple(
-            decisions(sample, question.given, between_groups=bool(group) and not pair.group)
-        ),
+        decisions=tuple(decisions(sample, question.given, between_groups=between_groups)),
+        explained_by=explained_by(notes),
+        past=tuple(column.name for column in pair.given if column.past_of),
         routine=tuple(str(note) for note in notes if is_routine(note)),
     )
     return Result(

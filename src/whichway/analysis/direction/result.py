@@ -36,7 +36,9 @@ class Origin:
     group: str | None = None
     link: Link = NO_LINK
     decisions: tuple[str, ...] = ()  # phrases on what shaped the answer, such as the group
-    routine: tuple[str, ...] = ()  # the notes that are printed only on request
+    explained_by: str = ""  # another column of the table, which makes x and y independent
+    routine: tuple[str, ...] = ()  # the notes that are printed only on request,
+    past: tuple[str, ...] = ()  # and the covariates that are
 
 
 @public
@@ -111,14 +113,17 @@ class Result:
 
     def _summary(self, *, verbose: bool = False) -> Summary:
         origin, answer = self._origin, self._answer()
+        given = origin.given
         if not verbose:
+            given = tuple(name for name in given if name not in origin.past)
             answer["notes"] = [note for note in self.notes if note not in origin.routine]
         has_sides = origin.method in NAMES and self.terms
         return Summary(
             **answer,
             decisions=origin.decisions,
             names=(origin.x.name, origin.y.name),
-            given=origin.given,
+            given=given,
+            explained_by=origin.explained_by,
             group=origin.group,
             link=origin.link,
             resamples=origin.resamples,

@@ -11,7 +11,7 @@ import numpy as np
 
 from whichway.analysis.describe.usable import is_identifier
 from whichway.base.column import Array, Column
-from whichway.base.notes import Note
+from whichway.base.notes import Note, of_kind
 from whichway.base.pair import MAX_LEVELS, MAX_ROWS, MIN_ROWS, ROWS_PER_LEVEL, Pair
 from whichway.base.ties import ranks
 from whichway.stats.independence import are_independent
@@ -99,6 +99,12 @@ def note_on_third_column(pair: Pair, suspects: Sequence[Column]) -> list[Note]:
             )
             return [Note(THIRD_COLUMN, text, columns=[suspect.name])]
     return []
+
+
+def explained_by(notes: Sequence[str]) -> str:
+    """Return the name of the column that explains the link, if one of the notes has it."""
+    found = of_kind(notes, THIRD_COLUMN)
+    return found[0].columns[0] if found else ""
 
 
 def _on_rows(column: Column, places: np.ndarray) -> Column:

@@ -68,7 +68,9 @@ def _heading(summary: Summary) -> str:
     if summary.directed and summary.chance is not None:
         facts.insert(0, f"probability {percent(summary.chance)}")
     facts += [f"{summary.rows:,} rows", f"method {summary.method}"]
-    if summary.given:
+    if summary.decisions:
+        facts.append(label(", ".join(summary.decisions), 45))
+    elif summary.given:  # version 0.1.0 recorded only these
         facts.append(f"given {label(', '.join(summary.given), 30)}")
     return f"Verdict: {verdict}\n{', '.join(facts)}"
 

@@ -16,7 +16,7 @@ from whichway.analysis.direction.show.summary import (
     signed,
     strength,
 )
-from whichway.analysis.direction.third_column import THIRD_COLUMN
+from whichway.analysis.direction.third_column import explained_by
 from whichway.analysis.rows.copies import REPEATED
 from whichway.analysis.rows.serial import SERIAL
 from whichway.base.atomic import write_text
@@ -53,11 +53,6 @@ class JudgedPair:
     probability: float | None = None
     shape: str | None = None
     outlying: Sequence[int] = ()  # the places in the table of the rows that were dropped
-
-    @property
-    def explained_by(self) -> str:
-        notes = of_kind(self.notes, THIRD_COLUMN)
-        return notes[0].columns[0] if notes else ""
 
 
 @dataclass(frozen=True)
@@ -114,8 +109,9 @@ class Ranking:
             shown = shown.drop(columns=["probability", "evidence"])
         shown["shape"] = [SHAPES[pair.shape] if pair.shape else "" for pair in self.pairs]
         keys = [_KEY.format("score and the probability are" if calibrated else "score is")]
-        if any(pair.explained_by for pair in self.pairs):
-            shown[_EXPLAINED] = [pair.explained_by for pair in self.pairs]
+        thirds = [explained_by(pair.notes) for pair in self.pairs]
+        if any(thirds):
+            shown[_EXPLAINED] = thirds
             keys.append(_THIRD_KEY)
         if with_notes:
             shown["notes"] = [" ".join(self._own_notes(each, verbose=True)) for each in self.pairs]

@@ -59,6 +59,7 @@ class Summary:
     resamples: int = 0
     link: Link = NO_LINK
     decisions: tuple[str, ...] = ()
+    explained_by: str = ""
 
     @property
     def directed(self) -> bool:
@@ -83,7 +84,10 @@ class Summary:
             answer = f"undecided: the data do not show a direction between {x} and {y}"
         else:
             answer = in_words(self.verdict, x, y)
-        return ", ".join([answer, *self.decisions])
+        headline = ", ".join([answer, *self.decisions])
+        if self.explained_by:
+            headline += f"; but {self.explained_by} could explain the link"
+        return headline
 
     def text(self) -> str:
         return facts_as_text(self.headline(), self._facts())
