@@ -264,3 +264,9 @@ def test_an_age_and_a_weekday_get_no_cause(rng):
     weekday = np.array([*"abcde"])[day % 5]
     frame = series(age=40 + day / 365, weekday=weekday, y=noise[0] + 2 * (day % 5 == 4), z=noise[1])
     assert not {edge.effect for edge in search(frame, 1)[0]} & {"age", "weekday"}
+
+
+def test_other_trends_do_not_stand_in_for_the_time():
+    for seed in range(4):
+        edges, _ = search(simulate_series("trends", 5, 300, seed)[0])
+        assert edges and {edge.doubt for edge in edges} == {TRENDS}

@@ -1,6 +1,7 @@
 """Edges that a series alone could explain, where the search was not given the past."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,9 +12,11 @@ from whichway.analysis.rows.sample import Sample
 from whichway.analysis.rows.serial import SERIAL, find_serial
 from whichway.base.notes import Note
 from whichway.base.pair import MIN_ROWS, Pair
+from whichway.stats.independence import are_independent
 
 TRENDS = "trends in time could explain it"
 NEIGHBOURS = "the rows' order could explain it"
+_FALSE_ALARM_RATE = 0.01
 _EXAMPLES = 5
 
 
@@ -66,6 +69,11 @@ def _could_be_unrelated(sample: Sample, names: list[str]) -> bool:
     pair = Pair((x, y), varying, group=sample.group, time=sample.time, places=sample.places)
     if time_alone_could_explain(pair):
         return True
+    if pair.time and varying:
+        # Another series only hints at the time, and would leave a part of a shared trend.
+        pair = replace(pair, given=(*varying, pair.time))
+        if are_independent(pair.x, pair.y, pair.given, pair.group, level=_FALSE_ALARM_RATE):
+            return True
     serial = find_serial(pair)
     return serial is not None and serial.could_explain
 
