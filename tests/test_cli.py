@@ -167,11 +167,12 @@ def test_help_imports_nothing_heavy():
 def test_a_killed_screen_loses_no_finished_pair(run, tmp_path, monkeypatch):
     script = """
 import itertools, os, signal
-from whichway.analysis.direction import screen
+from whichway.analysis.direction import screen, screen_pairs
 from whichway.cli import main
-row, calls = screen._row, itertools.count()
+row, calls = screen_pairs._judged, itertools.count()
 screen.worker_count = lambda method: 1
-screen._row = lambda *a: row(*a) if next(calls) < 4 else os.kill(os.getpid(), signal.SIGKILL)
+die = lambda: os.kill(os.getpid(), signal.SIGKILL)
+screen_pairs._judged = lambda *a: row(*a) if next(calls) < 4 else die()
 main("screen four.csv --method cdci".split())
 """
     environment = {**os.environ, "WHICHWAY_CACHE": str(tmp_path)}
@@ -183,3 +184,20 @@ main("screen four.csv --method cdci".split())
     use_method(monkeypatch, score=lambda *given: fitted.append(1) or score(*given))
     assert run("screen four.csv")[0] == 0
     assert len(fitted) == 2
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs SIGINT")
+def test_an_interruption_during_an_import_prints_no_traceback(tmp_path):
+    """NumPy turns whatever stops its import into an ImportError."""
+    (tmp_path / "numpy.py").write_text(
+        "import signal\n"
+        "try:\n    signal.raise_signal(signal.SIGINT)\n"
+        "except BaseException as error:\n    raise ImportError from error\n"
+    )
+    script = (
+        "import signal, sys, whichway.cli; signal.signal(signal.SIGINT, signal.default_int_handler)"
+        "; sys.exit(whichway.cli.as_process())"
+    )
+    line = [sys.executable, "-c", script, "describe", "table.csv"]
+    ended = subprocess.run(line, cwd=tmp_path, capture_output=True, text=True, check=False)
+    assert (ended.returncode, ended.stderr) == (130, "whichway: interrupted\n")

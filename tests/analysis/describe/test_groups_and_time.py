@@ -104,6 +104,18 @@ def test_a_label_between_x_and_y_changes_no_answer():
     assert "occupation_id" in whichway.graph(labelled).to_dict()["columns"]
 
 
+def test_a_label_that_would_change_the_answer_gets_the_next_line(run):
+    frame = panel(people=250, waves=2).drop(columns="year")
+    found = whichway.direction("x", "y", "instant", data=frame)
+    assert found.to_dict()["group"] is None and found.verdict != "independent"
+    assert run(frame, "-x x -y y --group who")["verdict"] == "independent"
+    assert "'who' held fixed, the verdict is independent" in str(found).splitlines()[2]
+    graph = whichway.graph(frame)
+    assert len(graph.edges) == 1 and "--group who" in graph.notes[0]
+    unrelated = frame.assign(who=np.random.default_rng(0).permutation(frame.who))
+    assert "held fixed" not in str(whichway.direction("x", "y", "instant", data=unrelated))
+
+
 def test_numbers_that_start_again_in_each_centre_are_told_apart(run):
     whole = panel()
     number = pd.factorize(whole.who)[0]

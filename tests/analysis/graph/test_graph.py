@@ -104,7 +104,7 @@ def test_useless_columns_are_left_out_with_their_reasons(diamond, edges):
         "a_again": (-2.2 * diamond["a"], "repeats 'a'"),
         "exp_b": (np.exp(diamond["b"]), "repeats 'b'"),
         "when": (pd.date_range("2020", periods=len(rows)), "dates"),
-        "lead": (["<0.1", *rows[1:] / 7], "'<0.1'"),
+        "lead": (np.where(rows % 4, (rows / 7).astype(str), "<0.1"), "'<0.1'"),
     }
     found = whichway.graph(diamond.assign(**{name: cells for name, (cells, _) in useless.items()}))
     assert edges(found) == DIAMOND and list(found.to_networkx()) == [*"abcd"]

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import fdtrc, logsumexp
+from scipy.special import chdtrc, fdtrc, logsumexp
 
 from whichway.analysis.describe.decisions import NUMBERS_AS_LABELS, Decision, flag
 from whichway.analysis.describe.name_hints import IDENTIFIER
@@ -18,6 +18,7 @@ _LEAD = 4.0  # nats over all the other columns, since most numbers are amounts
 _VARIANCES = np.geomspace(1e-3, 3, 8)  # of a line, a curve or the shifts, in a target's variance
 _MISFIT = 0.05  # of a curve's variance; no curve follows a real amount exactly
 _JUMP = 2.0  # the variance of a jump's height; a jump cannot be much larger in a standard column
+_NOISE_FLOOR = 0.01  # keeps the evidence of an exact formula finite
 _UNMOVED = 0.01  # a p-value; a column that the numbers do not move says nothing of what they are
 _WITNESSES = 8  # the columns that they move most; more only cost time
 
@@ -60,7 +61,8 @@ def judge_numbers(
         others = [values for name, values in witnesses.items() if name != column.name]
         analyses = level_means(column, others, subjects)
         moved = sorted((a for a in analyses if a.p_value < _UNMOVED), key=lambda a: a.noise)
-        if sum(map(lead_of_levels, moved[:_WITNESSES])) <= _LEAD:
+        moved = moved[:_WITNESSES]
+        if all(map(_fits_a_parabola, moved)) or sum(map(lead_of_levels, moved)) <= _LEAD:
             return None
         reason = "a shift for each fits far better than a curve"
     count = len(np.unique(column.values[~np.isnan(column.values)]))
@@ -117,6 +119,15 @@ def _analysis(levels: Array, codes: np.ndarray, values: Array) -> LevelMeans | N
     return LevelMeans(levels[present], sizes[present].astype(float), means, noise)
 
 
+def _fits_a_parabola(found: LevelMeans) -> bool:
+    """A quick test, which spares most ratings the evidence of the longer way."""
+    weights = np.sqrt(found.sizes / (found.noise + _NOISE_FLOOR))
+    design = np.vander(np.linspace(-1, 1, len(weights)), 3) * weights[:, None]
+    target = found.means * weights
+    residuals = target - design @ np.linalg.lstsq(design, target, rcond=None)[0]
+    return len(weights) <= 3 or chdtrc(len(weights) - 3, residuals @ residuals) > _UNMOVED
+
+
 def lead_of_levels(found: LevelMeans) -> float:
     """Return the log Bayes factor of a shift for each level against a curve, which may jump."""
     count = len(found.levels)
@@ -136,8 +147,8 @@ def _evidences(found: LevelMeans, priors: Sequence[Array], jumps: Array) -> tupl
     The second figure adds one column of `jumps` with a standard normal weight, and averages over
     those too.
     """
-    # The 1 frees the overall mean, and the floor keeps an exact formula's evidence finite.
-    roots = np.linalg.cholesky(np.array(priors) + 1 + np.diag((found.noise + 0.01) / found.sizes))
+    errors = np.diag((found.noise + _NOISE_FLOOR) / found.sizes)
+    roots = np.linalg.cholesky(np.array(priors) + 1 + errors)  # the 1 frees the overall mean
     whitened = np.linalg.solve(roots, np.c_[found.means, jumps][None])
     means, jumps = whitened[:, :, :1], whitened[:, :, 1:]
     log_determinants = np.log(np.diagonal(roots, axis1=1, axis2=2)).sum(axis=1)

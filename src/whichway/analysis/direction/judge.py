@@ -8,6 +8,7 @@ from typing import Any
 from whichway.analysis.describe.choices import MissingCodes, columns_named, pair_named, read_as_told
 from whichway.analysis.describe.described_table import DescribedTable
 from whichway.analysis.describe.doubts import settled
+from whichway.analysis.direction.held_fixed import note_on_other_label
 from whichway.analysis.direction.question import Question, in_order, outlying_places, too_few_groups
 from whichway.analysis.direction.result import Origin, Result
 from whichway.analysis.direction.sequences import table_of
@@ -127,8 +128,19 @@ def direction_of(
 
     def answer(reading: DescribedTable) -> Result:
         question = question_in(reading, used, chosen=chosen)
-        halves = 0 if reading.doubts_as_missing else resamples
-        return judge(question, method, run, halves, described.table.place)
+        if reading.doubts_as_missing:
+            return judge(question, method, run)
+        result = judge(question, method, run, resamples, reading.table.place)
+        if result._origin.explained_by:
+            return result
+        note = note_on_other_label(reading, used, question.sample, method, result.verdict, verdict)
+        if note is None:
+            return result
+        origin = replace(result._origin, beside=str(note))
+        return replace(result, notes=[str(note), *result.notes], _origin=origin)
+
+    def verdict(reading: DescribedTable, columns: Sequence[TableColumn], by: Method) -> str:
+        return judge(question_in(reading, columns), by, run).verdict
 
     return settled(
         described,

@@ -37,6 +37,7 @@ class Origin:
     link: Link = NO_LINK
     decisions: tuple[str, ...] = ()  # phrases on what shaped the answer, such as the group
     explained_by: str = ""  # another column of the table, which makes x and y independent
+    beside: str = ""  # the note on a label that would change the verdict, which is printed first
     routine: tuple[str, ...] = ()  # the notes that are printed only on request,
     past: tuple[str, ...] = ()  # and the covariates that are
 
@@ -121,6 +122,7 @@ class Result:
         return Summary(
             **answer,
             decisions=origin.decisions,
+            beside=origin.beside,
             names=(origin.x.name, origin.y.name),
             given=given,
             explained_by=origin.explained_by,

@@ -13,7 +13,7 @@ from whichway.analysis.describe.doubts import settled
 from whichway.analysis.describe.usable import LEFT_OUT
 from whichway.analysis.direction.question import Question
 from whichway.analysis.direction.screen_columns import select
-from whichway.analysis.direction.screen_pairs import judge_pairs
+from whichway.analysis.direction.screen_pairs import NOT_SAVED, judge_pairs
 from whichway.analysis.direction.show.decisions import decisions
 from whichway.analysis.direction.show.ranking import Ranking
 from whichway.analysis.direction.show.summary import in_words
@@ -22,13 +22,12 @@ from whichway.analysis.inputs import bearable_by, checked_method, checked_run
 from whichway.analysis.options import read_frame
 from whichway.analysis.outputs import FIGURE_SUFFIXES, check_output, writing
 from whichway.base.errors import InputError, listed
-from whichway.base.notes import Note, of_kind
+from whichway.base.notes import of_kind
 from whichway.methods.contract import Method, Run
 from whichway.run.parallel import worker_count
 
 MAX_COLUMNS = 100  # 4,950 pairs, which already take hours
 MAX_QUICK_COLUMNS = 500
-_UNSAVED = "unsaved"  # the kind of a note
 
 
 def screen(
@@ -77,7 +76,7 @@ def screen(
         frame, group=group, time=time, lags=lags, missing=missing, numeric=numeric
     )
     ranking = screen_table(described, chosen, run, target=target, columns=columns, given=given)
-    for note in of_kind(ranking.notes, LEFT_OUT, _UNSAVED):
+    for note in of_kind(ranking.notes, LEFT_OUT, NOT_SAVED):
         warnings.warn(str(note), stacklevel=2)
     ranked = ranking.frame()
     if plot is not None:
@@ -110,8 +109,7 @@ def screen_table(
         questions = [Question.about(sample, *pair, chosen.given, thirds) for pair in chosen.pairs]
         processes = workers or worker_count(method)
         pairs, unsaved = judge_pairs(questions, method, run, processes, table.place)
-        notes = [*sample.notes, *(Note(_UNSAVED, text) for text in unsaved)]
-        return Ranking(pairs, notes, decisions(sample, chosen.given))
+        return Ranking(pairs, [*sample.notes, *unsaved], decisions(sample, chosen.given))
 
     numbers = [column for column in table.columns if column.numeric]
     used = [*outcome, *(numbers if candidates is None else candidates), *covariates]

@@ -17,6 +17,7 @@ from whichway.run.evaluator import Evaluator, analyse
 from whichway.run.parallel import parallel_map
 from whichway.stats.shape import link_of
 
+NOT_SAVED = "not saved"  # the kind of a note
 _BATCH = 100  # quick pairs that a process takes at a time: about a second of work
 _RANK = {"x->y": 0, "y->x": 0, "undecided": 1, "independent": 2, None: 3}
 
@@ -39,7 +40,7 @@ def judge_pairs(
         pairs = parallel_map(judge, questions, workers, unit="pair")
         if work.failure:
             text = f"Finished pairs could not be saved for resuming: {work.failure}"
-            problems.append(Note("not saved", text))
+            problems.append(Note(NOT_SAVED, text))
     if not any(pair.verdict for pair in pairs):
         questions[0].pair()  # if the data is at fault, this says how
         first = pairs[0]

@@ -1,6 +1,6 @@
 """From a table and what the user knows to a graph."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 from importlib.metadata import version
 from typing import Any
@@ -8,13 +8,13 @@ from typing import Any
 import pandas as pd
 
 from whichway.analysis.describe.described_table import DescribedTable
-from whichway.analysis.describe.doubts import doubtful_codes, settled
 from whichway.analysis.graph.graph_sample import graph_sample, node_naming, offered_columns
 from whichway.analysis.graph.known_formulas import (
     doubting_shares,
     knowing_formulas,
     without_known_formulas,
 )
+from whichway.analysis.graph.readings import settled_graph, with_other_label
 from whichway.analysis.graph.result import Graph
 from whichway.analysis.graph.search.discover import Edge
 from whichway.analysis.graph.search.method import find_graph
@@ -29,8 +29,6 @@ from whichway.analysis.read.table import TableColumn
 from whichway.analysis.rows.halves import checked_resamples
 from whichway.base.notes import important_first
 from whichway.run.progress import progress
-
-_NAMED_EDGES = 4  # in a message
 
 
 def graph(
@@ -86,34 +84,13 @@ def graph_of(
 ) -> Graph:
     """Return the graph of the `columns` that the user has chosen, or else of all."""
     described = described.about(stated.named)
-    offered = [column.name for column in offered_columns(described, columns)]
-    changed: set[str] = set()
 
-    def answer(reading: DescribedTable) -> Graph:
-        halves = 0 if reading.doubts_as_missing else resamples
+    def search(reading: DescribedTable) -> Graph:
+        halves = resamples if reading is described else 0
         return _searched(reading, stated, resamples=halves, seed=seed, columns=columns)
 
-    def arrows(found: Graph) -> set[str]:
-        return _arrows_at(found, doubtful_codes(described, offered))
-
-    def differs(first: Graph, second: Graph) -> bool:
-        changed.update(arrows(first) ^ arrows(second))
-        return bool(changed)
-
-    def summary(found: Graph) -> str:
-        return ", ".join(sorted(arrows(found) & changed)[:_NAMED_EDGES]) or "no such edge"
-
-    return settled(described, offered, answer, differs, summary)
-
-
-def _arrows_at(found: Graph, names: Collection[str]) -> set[str]:
-    """Return the edges that touch these columns, in words."""
-    arrows = set()
-    for edge in found.edges.itertuples():
-        ends = [str(edge.cause), str(edge.effect)]
-        if any(end in names for end in ends):
-            arrows.add(" -> ".join(ends) if edge.directed else " -- ".join(sorted(ends)))
-    return arrows
+    offered = [column.name for column in offered_columns(described, columns)]
+    return with_other_label(settled_graph(described, offered, search), described, offered, search)
 
 
 def _searched(

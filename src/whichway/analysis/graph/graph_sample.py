@@ -26,7 +26,7 @@ MAX_WITH_PAST = 300  # columns at all their lags
 MAX_LABELS = 1000  # of all columns at all their lags; each takes about 30 bytes a row
 _SPARSE_ROWS = 500  # of a column with few values, which a sample of a long table keeps
 _SLIPS = 0.05  # of a column's cells; with more text, it is no measurement
-_NUMBER = re.compile(r"\W{0,2}\d[\d.,' ]*([eE][-+]?\d+)?\W{0,2}")  # also with a sign or a currency
+_NUMBER = re.compile(r"[-+−$€£ ]*\d[\d.,' ]*([eE][-+]?\d+)?[%$€£ ]*")
 
 
 def graph_sample(

@@ -60,6 +60,7 @@ class Summary:
     link: Link = NO_LINK
     decisions: tuple[str, ...] = ()
     explained_by: str = ""
+    beside: str = ""  # one of the notes
 
     @property
     def directed(self) -> bool:
@@ -96,7 +97,8 @@ class Summary:
         return facts_as_html(self.headline(), self._facts())
 
     def _facts(self) -> list[tuple[str, str]]:
-        facts = [*self._on_the_link(), *self._on_the_score()]
+        facts = [("but", self.beside)] if self.beside else []
+        facts += [*self._on_the_link(), *self._on_the_score()]
         if self.given:
             facts.append(("given", ", ".join(self.given)))
         if self.group:
@@ -106,7 +108,9 @@ class Summary:
         if self.probability is None and self.score:
             method += "; it gives no probability"
         facts.append(("method", method))
-        notes = [*self.notes, _CAVEAT] if self.directed else self.notes
+        notes = [note for note in self.notes if note != self.beside]
+        if self.directed:
+            notes.append(_CAVEAT)
         return facts + [("" if at else "notes", note) for at, note in enumerate(notes)]
 
     def _on_the_link(self) -> list[tuple[str, str]]:
