@@ -23,8 +23,10 @@ from whichway.replication.report.measures.metrics import auc
 FORMATS = {"bci-default": "mooij", "sim": "mooij", "an": "tagasovska", "ls": "tagasovska"}
 
 
-def measure(method: Joint, pairs: list[LabelledPair], run: Run) -> tuple[np.ndarray, str]:
-    """Each pair's score in favour of the truth, and a summary."""
+def measure(
+    method: Joint, pairs: list[LabelledPair], run: Run
+) -> tuple[np.ndarray, np.ndarray, str]:
+    """Each pair's score in favour of the truth, its error, and a summary."""
     prepared = [method.prepare(make_pair(pair.x, pair.y), run) for pair in pairs]
     both = [Term(*pair.columns[::side]) for pair in prepared for side in (-1, 1)]
     clock = time.process_time if run.device == "cpu" else time.perf_counter
@@ -38,12 +40,16 @@ def measure(method: Joint, pairs: list[LabelledPair], run: Run) -> tuple[np.ndar
         [rows[:: pair.truth] for rows, pair in zip(table.reshape(-1, 2, 3), pairs, strict=True)]
     ).transpose(2, 0, 1)
     margins, error = values[:, 0] - values[:, 1], np.hypot(*errors.T)
-    return margins, (
-        f"{len(pairs)} pairs, {np.sum(margins > 0)} with the right sign, "
-        f"{np.sum(np.abs(margins) <= error)} undecided, "
-        f"{np.sum(~converged.all(axis=1))} not converged, AUC {100 * auc(margins):.1f}, "
-        f"median margin {np.median(margins):.1f}, median error {np.median(error):.1f}, "
-        f"{seconds / len(pairs):.2f} s a pair; margins {np.round(margins, 1).tolist()}"
+    return (
+        margins,
+        error,
+        (
+            f"{len(pairs)} pairs, {np.sum(margins > 0)} with the right sign, "
+            f"{np.sum(np.abs(margins) <= error)} undecided, "
+            f"{np.sum(~converged.all(axis=1))} not converged, AUC {100 * auc(margins):.1f}, "
+            f"median margin {np.median(margins):.1f}, median error {np.median(error):.1f}, "
+            f"{seconds / len(pairs):.2f} s a pair; margins {np.round(margins, 1).tolist()}"
+        ),
     )
 
 
@@ -54,7 +60,7 @@ def main() -> None:
     parser.add_argument("datasets", nargs="+", choices=[*FORMATS, "ce-tueb"])
     parser.add_argument("--device", default="cpu", choices=["cpu", "gpu"])
     parser.add_argument("--pairs", type=int, help="use only the first so many")
-    parser.add_argument("--reseed", action="store_true", help="count the scores that a seed moves")
+    parser.add_argument("--reseed", action="store_true", help="compare with the next seed")
     options = parser.parse_args()
 
     method, run = get_method(options.method), Run(device=options.device)
@@ -65,13 +71,15 @@ def main() -> None:
             pairs = read_benchmark(options.mirror / name, FORMATS[name])
         if index == 0:
             measure(method, pairs[:1], run)  # compiles
-        margins, summary = measure(method, pairs[: options.pairs], run)
+        margins, errors, summary = measure(method, pairs[: options.pairs], run)
         print(f"{name}: {summary}", flush=True)
         if options.reseed:
-            others, _ = measure(method, pairs[: options.pairs], Run(1, options.device))
+            others, *_ = measure(method, pairs[: options.pairs], Run(1, options.device))
             moves = np.abs(others - margins)
-            large = np.sum((moves > 5) & (moves > 0.1 * np.abs(margins)))
-            print(f"  another seed moves {large} by over 5 nats and 10%; most: {moves.max():.1f}")
+            print(
+                f"  another seed leaves {np.sum(moves <= 3 * errors)} within three errors; "
+                f"median move {np.median(moves):.2f}, largest {moves.max():.2f}"
+            )
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@
 
 MIRROR is a data mirror, and each pair is a data set and a number. The chains are doubled in length
 until the estimate is stable. The script fails if a bound lies above it by over three errors.
+Both figures leave out Σ log nᵢⱼ!.
 """
 
 import argparse
@@ -21,6 +22,7 @@ from whichway.base.pair import make_pair
 from whichway.methods.mcm import dense
 from whichway.methods.mcm.binning import histogram, without_outliers
 from whichway.methods.mcm.model import Model, get_model
+from whichway.methods.mcm.nifty import poisson_likelihood
 from whichway.methods.mcm.settings import Settings
 from whichway.methods.mcm.variational import Normal
 from whichway.methods.runtime.jax_session import jax_session
@@ -35,7 +37,8 @@ def excess_energy(model: Model) -> Callable:
     """log q − log p and its gradient, at rows of z. The likelihood is NIFTy's, not the engine's."""
 
     def one(z: jax.Array, normal: Normal, counts: jax.Array) -> jax.Array:
-        problem = dense.problem_of(model, counts)._replace(energy=model.likelihood(counts).energy)
+        likelihood = poisson_likelihood(model, counts)
+        problem = dense.problem_of(model, counts)._replace(energy=likelihood.energy)
         energy = normal.energy(problem, normal.mean + z @ normal.factor)
         return energy - z @ z / 2
 
@@ -80,9 +83,8 @@ def compare(model: Model, excess: Callable, counts: np.ndarray) -> tuple[float, 
         steps, shorter = 2 * steps, evidence
         evidence, error = anneal(excess, normal, counts, steps)
         stable = max(abs(evidence - shorter), error) < STABLE
-    constant = special.gammaln(counts + 1).sum()
     summary = (
-        f"bound {elbos.mean() - constant:.1f}, annealed {evidence - constant:.1f} "
+        f"bound {elbos.mean():.1f}, annealed {evidence:.1f} "
         f"({steps} steps, {'stable' if stable else 'NOT stable'})"
     )
     return evidence - elbos.mean(), np.hypot(error, stats.sem(elbos)), summary
@@ -103,7 +105,7 @@ def main() -> None:
             dataset, number = name.split(":")
             labelled = read_benchmark(options.mirror / dataset, FORMATS[dataset])[int(number) - 1]
             pair = without_outliers(make_pair(*(labelled.x, labelled.y)[:: labelled.truth]))
-            counts = histogram(pair.x, pair.y, bins=model.bins, seed=0).counts
+            counts = histogram(pair.x, pair.y, bins=model.bins).counts
             for direction, grid in {"causal": counts, "anti-causal": counts.T}.items():
                 gap, error, summary = compare(model, excess, grid)
                 above += gap < -3 * error

@@ -177,12 +177,14 @@ methods:
     note: Up to 30 rounds of 8 samples, from the fast engine's fit, and 64 samples for the bound.
   mcm1-nifty:
     variant_of: mcm1
-    settings: {route: nifty, rounds: 6, samples: 16}
-    seconds: 600
+    settings: {route: nifty-warm, rounds: 12, samples: 32}
+    seconds: 80
     time_limit: 7200
     memory_mb: 4000
     label: MCM, first order (NIFTy's geoVI)
-    note: 6 rounds of 8 samples, and 16 samples for the bound.
+    note: >-
+      From the fast engine's fit, in rounds of 16 samples until two in a row gain under 4 nats, and
+      at most 12. The bound has 32 samples, of which at most 3 may be unsolved in a converged fit.
   lingam: {seconds: 0.05}
   anm: {seconds: 0.3}
   pnl: {seconds: 0.3}
@@ -355,7 +357,8 @@ studies:
   papers-inference:
     job_minutes: 10
     runs:
-      - {datasets: [bci-default], methods: [mcm1, mcm1-geovi]}
+      - {datasets: [bci-default], methods: [mcm1]}
+      - {datasets: [bci-default], methods: [mcm1-geovi], pairs: 50}
       - {datasets: [bci-default], methods: [mcm1-nifty], pairs: 5}
       - {datasets: [ce-multi-first5], methods: [gplvm, gplvm-gpflow]}
     methods:

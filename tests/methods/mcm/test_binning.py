@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from whichway.base.pair import make_pair
-from whichway.methods.mcm.binning import histogram, prepare, without_outliers
+from whichway.base.ties import spread
+from whichway.methods.mcm.binning import CROWDED, histogram, prepare, without_outliers
 
 
 def columns(kind, rows=400):
@@ -25,9 +26,10 @@ def columns(kind, rows=400):
 def test_both_directions_see_the_same_counts_and_every_row_is_accounted_for(kind, rows):
     pair = make_pair(*columns(kind, rows))
     kept, swapped = without_outliers(pair), without_outliers(pair.swapped())
-    forward, backward = (histogram(p.x, p.y, bins=64, seed=1) for p in (kept, swapped))
-    np.testing.assert_array_equal(forward.counts, backward.counts.T)
-    assert forward.counts.sum() == len(kept) >= 0.8 * rows
+    forward, backward = (histogram(p.x, p.y, bins=64) for p in (kept, swapped))
+    np.testing.assert_allclose(forward.counts, backward.counts.T, rtol=1e-10)
+    assert forward.counts.sum() == pytest.approx(len(kept), rel=1e-10)
+    assert len(kept) >= 0.8 * rows
     assert bool(kept.notes) == (len(kept) < rows)
     assert np.all(np.diff(forward.cause_edges) > 0)
 
@@ -43,7 +45,7 @@ def test_an_outlier_does_not_squeeze_the_grid(rows):
 def test_nor_does_a_code_that_fills_many_rows(codes):
     x, y = np.random.default_rng(0).uniform(size=(2, 120))
     x[: len(codes)] = codes
-    kept = prepare(make_pair(x, y), bins=64, seed=0)
+    kept = prepare(make_pair(x, y), bins=64)
     np.testing.assert_array_equal(kept.values[0], x[len(codes) :])
     assert len(kept.notes) == 1
 
@@ -51,8 +53,8 @@ def test_nor_does_a_code_that_fills_many_rows(codes):
 def test_a_column_that_the_grid_cannot_show_gets_a_note():
     x, y = np.random.default_rng(0).uniform(size=(2, 120))
     x[::2] += 1000
-    (note,) = prepare(make_pair(x, y, ("dose", "effect")), bins=64, seed=0).notes
-    assert "'dose' falls in 3 of the 64 bins" in note
+    (note,) = prepare(make_pair(x, y, ("dose", "effect")), bins=64).notes
+    assert (note.kind, note.columns) == (CROWDED, ("dose",))
 
 
 def test_no_row_is_left_out_if_a_column_would_become_constant():
@@ -66,14 +68,22 @@ def test_a_rare_value_is_no_outlier_when_all_other_rows_are_equal():
 
 
 def test_rounding_leaves_no_stripes():
-    x, y = np.random.default_rng(0).integers(0, 5, (2, 20_000)).astype(float)
-    inner = histogram(x, y, bins=64, seed=0).counts[4:-4, 4:-4]
-    # Uniform counts are Poisson. Stripes, or one draw shared by both columns, would add variance.
-    assert inner.var() / inner.mean() == pytest.approx(1, abs=0.1)
+    x, y = np.tile(np.indices((5, 5), dtype=float).reshape(2, -1), 800)
+    inner = histogram(x, y, bins=64).counts[4:-4, 4:-4]
+    np.testing.assert_allclose(inner, inner.mean(), rtol=0.01)
+
+
+def test_the_counts_are_the_mean_over_all_orders_of_the_ties():
+    x, y = columns("rounded", rows=60)
+    binned = histogram(x, x + y, bins=16)
+    edges = [binned.cause_edges, binned.effect_edges]
+    drawn = [np.histogram2d(spread(x, k), spread(x + y, k), edges)[0] for k in range(2000)]
+    assert np.std(drawn, axis=0).max() > 0.5
+    np.testing.assert_allclose(binned.counts, np.mean(drawn, axis=0), atol=0.08)
 
 
 def test_distinct_values_are_not_moved():
     x, y = np.random.default_rng(0).uniform(size=(2, 30))
-    binned = histogram(x, y, bins=64, seed=0)
+    binned = histogram(x, y, bins=64)
     expected, _, _ = np.histogram2d(x, y, [binned.cause_edges, binned.effect_edges])
     np.testing.assert_array_equal(binned.counts, expected)

@@ -6,18 +6,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-pytest.importorskip("nifty8")
-
-from whichway.methods.mcm import (
-    dense,
-    dense_geovi,  # noqa: E402
-)
-from whichway.methods.mcm.binning import histogram  # noqa: E402
-from whichway.methods.mcm.model import get_model  # noqa: E402
-from whichway.methods.mcm.posterior import Posterior  # noqa: E402
-from whichway.methods.mcm.settings import Settings  # noqa: E402
-from whichway.methods.runtime.jax_session import jax_session  # noqa: E402
-from whichway.replication.datasets.simulate import bci  # noqa: E402
+from whichway.methods.mcm import dense, dense_geovi
+from whichway.methods.mcm.binning import histogram
+from whichway.methods.mcm.model import get_model
+from whichway.methods.mcm.posterior import Posterior
+from whichway.methods.mcm.settings import FELL_BACK, Settings
+from whichway.methods.runtime.jax_session import jax_session
+from whichway.replication.datasets.simulate import bci
 
 BINS = 16
 
@@ -29,10 +24,11 @@ def model():
 
 
 def grids(count):
-    return [histogram(p.x, p.y, bins=BINS, seed=0).counts for p in bci.generate(count, 100, 0)]
+    return [histogram(p.x, p.y, bins=BINS).counts for p in bci.generate(count, 100, 0)]
 
 
 def test_the_bound_lies_just_below_annealed_importance_sampling_both_ways(model, monkeypatch):
+    pytest.importorskip("nifty8")
     monkeypatch.syspath_prepend(Path(__file__).parents[3] / "benchmarks")
     from mcm_evidence import compare, excess_energy
 
@@ -82,4 +78,5 @@ def test_the_normal_stands_in_for_a_failed_geovi_and_says_so(fault, reason):
     normal = Posterior(np.zeros((4, 2, 3)), np.zeros((4, 2)), rounds=9, settled=True)
     found = dense_geovi.choose(replace(normal, **{"elbos": normal.elbos - 2, **fault}), normal)
     assert (found.elbos.mean(), found.settled, found.unsolved) == (0, True, 0)
-    assert f"{reason}, so the normal approximation was used" in found.notes[0]
+    assert found.notes[0].kind == FELL_BACK
+    assert reason in found.notes[0]

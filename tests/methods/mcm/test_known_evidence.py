@@ -9,7 +9,7 @@ jft = pytest.importorskip("nifty8.re")
 import jax  # noqa: E402
 import jax.numpy as jnp  # noqa: E402
 
-from whichway.methods.mcm import geovi, stock, variational  # noqa: E402
+from whichway.methods.mcm import geovi, nifty, variational  # noqa: E402
 from whichway.methods.mcm.settings import Settings  # noqa: E402
 from whichway.methods.runtime.jax_session import jax_session  # noqa: E402
 
@@ -40,7 +40,7 @@ def linear_problem():
 
 def by_geovi(likelihood, log_scales=jnp.zeros_like):
     """256 fresh samples with their ELBOs."""
-    problem = geovi.Problem(likelihood, log_scales)
+    problem = geovi.Problem(likelihood.energy, likelihood.transformation, log_scales)
     run = jax.jit(lambda *arguments: geovi.run(problem, *arguments))
     search, final = np.random.default_rng(0).standard_normal((2, 32, 4, SIZE))
     point = run(np.zeros(SIZE), search, geovi.Schedule(32, 16, 1, 10)).point
@@ -83,16 +83,25 @@ def test_the_normal_gives_a_bound_where_the_posterior_has_two_modes():
     assert np.log(nearer) - 0.05 < bound < np.log(integrate.trapezoid(density, grid))
 
 
+def test_our_sum_of_equation_18_is_niftys_but_for_its_noise():
+    likelihood, _ = linear_problem()
+    point, moves = np.split(np.random.default_rng(0).standard_normal((5, SIZE)), [1])
+    samples = jft.Samples(pos=jnp.asarray(point[0]), samples=jnp.asarray(moves))
+    theirs, _ = jft.estimate_evidence_lower_bound(likelihood, samples, SIZE, verbose=False)
+    squares = [move @ (move + likelihood.metric(samples.pos, move)) for move in moves]  # |ε|²
+    noise = (SIZE - np.array(squares)) / 2
+    np.testing.assert_allclose(nifty.elbos(likelihood, samples) + noise, theirs, rtol=1e-6)
+
+
 def test_niftys_route_gives_the_evidence_of_a_linear_model_and_prints_nothing(caplog):
     likelihood, exact = linear_problem()
     jft.logger.addHandler(caplog.handler)
     try:
-        found = stock.infer_from(likelihood, np.zeros(SIZE), Settings(rounds=2, samples=64), 0)
+        found = nifty.infer(likelihood, np.zeros(SIZE), Settings(samples=16), 0)
     finally:
         jft.logger.removeHandler(caplog.handler)
-    elbos = found.elbos.mean(axis=1)
-    assert elbos.mean() == pytest.approx(exact, abs=3 * stats.sem(elbos))
-    assert stats.sem(elbos) < 0.5
+    np.testing.assert_allclose(found.elbos, exact, atol=0.01)
+    assert found.rounds == 3  # one that finds the optimum, and two that gain nothing
     assert (found.unsolved, found.settled, caplog.records) == (0, True, [])
 
 

@@ -1,13 +1,17 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 
 from whichway.base.errors import InputError
+from whichway.base.notes import Note, of_kind
 from whichway.base.pair import make_pair
+from whichway.methods.mcm.binning import OFF_THE_GRID
 from whichway.methods.mcm.method import MCM2
-from whichway.methods.terms import Run
+from whichway.methods.mcm.settings import FELL_BACK
+from whichway.methods.terms import Fit, Run
 from whichway.run.evaluator import analyse
-
-pytest.importorskip("nifty8")
 
 SMALL = MCM2.configured({"bins": 16})
 
@@ -31,6 +35,32 @@ def test_the_cause_wins_by_more_than_the_error(analysis):
 
 def test_swapping_negates_the_score_exactly(analysis):
     assert analyse(SMALL, analysis.pair.swapped(), Run()).evidence.score == -analysis.evidence.score
+
+
+def test_the_error_covers_other_seeds_on_rounded_data(analysis):
+    rounded = make_pair(*(np.round(4 * values) for values in analysis.pair.values))
+    found = [analyse(SMALL, rounded, Run(seed)).evidence for seed in range(6)]
+    spread = np.std([each.score for each in found], ddof=1)
+    assert 0.2 < spread / np.mean([each.error for each in found]) < 1.5
+
+
+def test_only_niftys_routes_need_nifty():
+    assert SMALL.configured({"route": "nifty-warm"}).requires == ("nifty8",)
+    code = """
+import sys
+sys.modules["nifty8"] = None
+import numpy, whichway
+from whichway.base.pair import make_pair
+from whichway.methods.mcm.method import MCM2
+from whichway.run.evaluator import Run, analyse
+analyse(MCM2.configured({"bins": 16}), make_pair(*numpy.random.rand(2, 50)), Run())
+"""
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_a_term_that_fell_back_is_a_diagnostic():
+    fits = {"x->y": Fit(0.0), "y->x": Fit(0.0, notes=(Note(FELL_BACK, "It did."),))}
+    assert MCM2.evidence(fits).diagnostics == {"fell back:y->x": 1}
 
 
 def test_the_density_is_that_of_the_mechanism(analysis):
@@ -73,7 +103,7 @@ def test_awkward_columns_get_a_finite_score(kind, rows):
     y = {"binary": x + noise > 1, "identical": x, "outlier": np.append(1e9, noise[1:])}[kind]
     found = analyse(SMALL, make_pair(x, y), Run())
     assert np.isfinite([found.evidence.score, found.evidence.error]).all()
-    assert any("left out" in note for note in found.pair.notes) == (kind == "outlier")
+    assert bool(of_kind(found.pair.notes, OFF_THE_GRID)) == (kind == "outlier")
 
 
 @pytest.mark.filterwarnings("error")

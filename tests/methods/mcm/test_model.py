@@ -1,15 +1,12 @@
+import jax
 import numpy as np
 import pytest
 from scipy import stats
 
-pytest.importorskip("nifty8")
-
-import jax  # noqa: E402
-
-from whichway.methods.mcm import moments  # noqa: E402
-from whichway.methods.mcm.fields import cosines, midpoints  # noqa: E402
-from whichway.methods.mcm.model import get_model  # noqa: E402
-from whichway.methods.runtime.jax_session import jax_session  # noqa: E402
+from whichway.methods.mcm import moments
+from whichway.methods.mcm.fields import cosines, midpoints
+from whichway.methods.mcm.model import get_model
+from whichway.methods.runtime.jax_session import jax_session
 
 BINS = 16
 
@@ -86,7 +83,7 @@ def test_the_fnm_is_equations_5_13_and_16():
     conditional /= conditional.sum(axis=1, keepdims=True)
     rates = counts.sum() * (r / r.sum())[:, None] * conditional
     log_factorials = -stats.poisson.logpmf(counts, 1).sum() - counts.size
-    energy = jax.jit(lambda xi: model.likelihood(counts).energy(xi))(latent)
+    energy = jax.jit(lambda xi: model.energy(xi, counts))(latent)
     assert -energy - log_factorials == pytest.approx(stats.poisson.logpmf(counts, rates).sum())
 
 
@@ -98,3 +95,23 @@ def test_the_metric_is_the_fisher_information_by_finite_differences():
     expected = np.sum(rows * np.exp(at) * ((above - below) / 2e-6) ** 2)
     metric = np.asarray(jax.jit(model.fisher)(latent, rows))
     assert tangent @ metric @ tangent == pytest.approx(expected, rel=1e-6)
+
+
+def test_the_priors_the_energy_and_the_metric_are_niftys():
+    nifty = pytest.importorskip("whichway.methods.mcm.nifty")
+    model, rng = get_model(2, BINS), np.random.default_rng(0)
+    latent, tangent = rng.standard_normal((2, model.size))
+    counts = rng.exponential(2, (BINS, BINS))
+
+    @jax.jit
+    def both(likelihood):
+        ours = model.energy(latent, counts), model.fisher(latent, counts.sum()) @ tangent
+        return ours, (likelihood.energy(latent), likelihood.metric(latent, tangent))
+
+    for ours, theirs in zip(*both(nifty.poisson_likelihood(model, counts)), strict=True):
+        np.testing.assert_allclose(ours, theirs, rtol=1e-6)
+    powers = np.exp(2 * jax.jit(model.fields.log_deviations)(latent))
+    for index, (name, spectrum) in enumerate(model.fields.spectra.items()):
+        prior = nifty.jft.lognormal_prior(*spectrum.amplitude)
+        amplitude = float(prior(latent[model.fields.modes + index]))
+        assert powers[model.fields.slices[name]].sum() == pytest.approx(amplitude**2)

@@ -20,6 +20,10 @@ from whichway.methods.runtime.lanes import Lanes
 
 CANDIDATES = 16  # draws for each final sample; their mean weight is blind to one poor draw
 _STEPS, _STEP_PAIRS = 10, 8  # steps in a round, and mirrored pairs of samples in a step
+# The bound exceeds a typical draw's log weight by the normal's misfit, which is 0 for an exact one.
+# The larger that is, the more the search's noise decides where it ends. On generated pairs, this
+# share of the misfit covers the bound's spread between seeds (benchmarks/mcm_accuracy.py).
+_SEARCH_NOISE = 0.1
 _LANE_BYTES_PER_CELL = 2**13  # a direction's Jacobians take about 30 MB on 64 × 64 cells
 
 
@@ -42,14 +46,19 @@ def infer(
         normals, rounds, settled = search(model, counts, settings, seed, batched=batch is not None)
         drawn = [call_compiled(_draw, (normals, counts, z), **static) for z in final]
         latent, log_weights = (np.concatenate(each, axis=1) for each in zip(*drawn, strict=True))
-        return [
-            Posterior(
-                *_resample(latent[index], log_weights[index], gumbel),
+        posteriors = []
+        for index in range(len(chunk)):
+            samples, elbos = _resample(latent[index], log_weights[index], gumbel)
+            misfit = elbos.mean() - np.median(log_weights[index])
+            posterior = Posterior(
+                samples,
+                elbos,
                 rounds=int(rounds[index]),
                 settled=bool(settled[index]),
+                search_error=float(_SEARCH_NOISE * abs(misfit)),
             )
-            for index in range(len(chunk))
-        ]
+            posteriors.append(posterior)
+        return posteriors
 
     found: list[Posterior] = []
     lanes = Lanes(batch or 1, _LANE_BYTES_PER_CELL * model.bins**2)

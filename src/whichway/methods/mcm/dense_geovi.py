@@ -4,9 +4,11 @@ import math
 from dataclasses import replace
 
 import jax
+import jax.numpy as jnp
 import numpy as np
 
 from whichway.base.column import Array
+from whichway.base.notes import Note
 from whichway.methods.mcm import geovi
 from whichway.methods.mcm.model import Model, get_model
 from whichway.methods.mcm.posterior import GROUP_PAIRS, NOISE_ROUNDS, Posterior
@@ -32,8 +34,7 @@ def infer(
 
     search = geovi.Schedule(settings.rounds, _CALM_ROUNDS, groups=1, calls=_GRADIENT_CALLS)
     final = geovi.Schedule(max_rounds=1, calm_rounds=1, groups=groups, calls=0)
-    # The samples lie along a curved valley. Their median stays in it, and their mean does not.
-    point, rounds, calm, *_ = run(np.median(normal.latent, axis=(0, 1)), noise[0], search)
+    point, rounds, calm, *_ = run(normal.centre, noise[0], search)
     latent, elbos, miss = (_in_pairs(each[:groups]) for each in run(point, noise[1], final)[-3:])
     unsolved = int(np.sum(~(miss <= geovi.SAMPLE_TOLERANCE)))
     found = Posterior(latent, elbos, int(rounds), bool(calm >= _CALM_ROUNDS), unsolved)
@@ -50,7 +51,8 @@ def choose(found: Posterior, normal: Posterior) -> Posterior:
         reason = "geoVI's search did not settle"
     else:
         return found
-    return replace(normal, notes=(f"{reason}, {FELL_BACK}.",))
+    note = Note(FELL_BACK, f"{reason}, so the normal approximation was used.")
+    return replace(normal, notes=(note,))
 
 
 def _in_pairs(values: Array) -> Array:
@@ -67,6 +69,12 @@ def _run(
     order: int,
     bins: int,
 ) -> geovi.State:
-    model = get_model(order, bins)
-    problem = geovi.Problem(model.likelihood(counts), model.log_scales)
-    return geovi.run(problem, start, noise, schedule)
+    return geovi.run(problem_of(get_model(order, bins), counts), start, noise, schedule)
+
+
+def problem_of(model: Model, counts: jax.Array) -> geovi.Problem:
+    return geovi.Problem(
+        energy=lambda latent: model.energy(latent, counts),
+        transformation=lambda latent: 2 * jnp.sqrt(model.rates(jnp.sum(counts), latent)),
+        log_scales=model.log_scales,
+    )

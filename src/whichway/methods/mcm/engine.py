@@ -5,7 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import gammaln
 
-from whichway.methods.mcm import dense, dense_geovi, stock
+from whichway.base.column import Array
+from whichway.base.notes import Note
+from whichway.methods.mcm import dense, dense_geovi
 from whichway.methods.mcm.binning import Histogram, histogram
 from whichway.methods.mcm.model import Model, get_model
 from whichway.methods.mcm.posterior import Posterior, describe
@@ -20,21 +22,31 @@ _UNSOLVED_SHARE = 0.1  # of the samples; with more, the ELBO may be off by more 
 def fit_terms(terms: Sequence[Term], settings: Settings, run: Run, *, order: int) -> list[Fit]:
     """The joint evidence of each term's cause and target."""
     columns = [[each.standardised for each in (*term.parents, term.target)] for term in terms]
-    histograms = [histogram(x, y, bins=settings.bins, seed=run.seed) for x, y in columns]
+    histograms = [histogram(x, y, bins=settings.bins) for x, y in columns]
     grids = [each.counts for each in histograms]
     with jax_session(run.device):
         model = get_model(order, settings.bins)
-        if settings.route == "nifty":
-            posteriors = [stock.infer(model, grid, settings, run.seed) for grid in grids]
-        else:
-            batch = GPU_BATCH if run.device == "gpu" else None
-            posteriors = dense.infer(model, grids, settings, run.seed, batch=batch)
-        if settings.route == "geovi":
-            posteriors = [
-                dense_geovi.infer(model, grid, normal, settings, run.seed)
-                for grid, normal in zip(grids, posteriors, strict=True)
-            ]
+        posteriors = _infer(model, grids, settings, run)
         return [_fit(model, *each) for each in zip(histograms, posteriors, strict=True)]
+
+
+def _infer(model: Model, grids: list[Array], settings: Settings, run: Run) -> list[Posterior]:
+    if settings.route == "nifty":
+        return [_by_nifty(model, grid, model.start(grid), settings, run) for grid in grids]
+    batch = GPU_BATCH if run.device == "gpu" else None
+    normals = dense.infer(model, grids, settings, run.seed, batch=batch)
+    if settings.route == "dense":
+        return normals
+    fitted = zip(grids, normals, strict=True)
+    if settings.route == "geovi":
+        return [dense_geovi.infer(model, *each, settings, run.seed) for each in fitted]
+    return [_by_nifty(model, grid, normal.centre, settings, run) for grid, normal in fitted]
+
+
+def _by_nifty(model: Model, counts: Array, start: Array, settings: Settings, run: Run) -> Posterior:
+    from whichway.methods.mcm import nifty  # late, as the other routes do without NIFTy
+
+    return nifty.infer(nifty.poisson_likelihood(model, counts), start, settings, run.seed)
 
 
 def _fit(model: Model, binned: Histogram, posterior: Posterior) -> Fit:
@@ -42,12 +54,14 @@ def _fit(model: Model, binned: Histogram, posterior: Posterior) -> Fit:
     notes = list(posterior.notes)
     solved = posterior.unsolved <= _UNSOLVED_SHARE * posterior.elbos.size
     if not solved:
-        notes.append(f"{posterior.unsolved} of {posterior.elbos.size} samples did not converge.")
+        text = f"{posterior.unsolved} of {posterior.elbos.size} samples did not converge."
+        notes.append(Note("unsolved samples", text))
     if not np.isfinite(elbos).all():
         return Fit(-np.inf)  # which the evaluator reports as the pair's failure
+    log_factorials = gammaln(binned.whole_counts + 1).sum()  # the same in both directions
     return Fit(
-        value=float(elbos.mean() - gammaln(binned.counts + 1).sum()),
-        error=float(elbos.std(ddof=1) / np.sqrt(len(elbos))),
+        value=float(elbos.mean() - log_factorials),
+        error=float(np.hypot(elbos.std(ddof=1) / np.sqrt(len(elbos)), posterior.search_error)),
         converged=solved and posterior.settled,
         notes=tuple(notes),
         arrays=_picture(model, binned, posterior),

@@ -9,7 +9,6 @@ import jax.numpy as jnp
 import numpy as np
 
 from whichway.base.column import Array
-from whichway.methods.mcm.nifty import jft
 
 
 def midpoints(count: int) -> Array:
@@ -55,14 +54,17 @@ class Fields:
         }
         self._wavenumbers_squared = np.concatenate(squares)
         self._membership = np.repeat(np.eye(len(spectra)), sizes, axis=1)  # (fields, modes)
-        moments = np.array([(s.amplitude, s.cutoff, s.slope) for s in spectra.values()])
-        self._prior = jft.lognormal_prior(*moments.T)
+        priors = [(each.amplitude, each.cutoff, each.slope) for each in spectra.values()]
+        means, deviations = np.transpose(priors)  # each of shape (3, fields)
+        self._log_spreads = np.sqrt(np.log1p((deviations / means) ** 2))
+        self._log_medians = np.log(means) - self._log_spreads**2 / 2
         self.modes = sum(sizes)
         self.size = self.modes + 3 * len(spectra)
 
     def log_deviations(self, latent: jax.Array) -> jax.Array:
         """log √P of every mode."""
-        parameters = self._prior(latent[self.modes : self.size].reshape(3, -1))
+        normals = latent[self.modes : self.size].reshape(3, -1)
+        parameters = jnp.exp(self._log_medians + self._log_spreads * normals)
         amplitude, cutoff, slope = parameters @ self._membership
         log_power = -slope / 2 * jnp.log1p(self._wavenumbers_squared / cutoff**2)
         total_power = self._membership @ jnp.exp(log_power) @ self._membership

@@ -1,7 +1,7 @@
 """Geometric variational inference (Frank et al. 2021) with a dense metric.
 
-For a NIFTy likelihood over a standard normal vector ξ, let t be its `transformation`, J the
-Jacobian of t at the expansion point ξ̄, and M = 1 + JᵀJ = LLᵀ. A posterior sample is ξ̄ + r, where
+The prior of ξ is a standard normal. Let t be the `transformation`, J the Jacobian of t at the
+expansion point ξ̄, and M = 1 + JᵀJ = LLᵀ. A posterior sample is ξ̄ + r, where
 
     L⁻¹ (r + Jᵀ (t(ξ̄ + r) − t(ξ̄))) = ε,    ε standard normal.
 
@@ -16,7 +16,6 @@ import jax
 import jax.numpy as jnp
 from jax.scipy.linalg import solve_triangular
 
-from whichway.methods.mcm.nifty import jft
 from whichway.methods.mcm.solvers import invert, minimise
 
 SAMPLE_TOLERANCE = 0.01  # on the squared residual, against an |ε|² of over 100
@@ -51,14 +50,14 @@ class State(NamedTuple):
 
 
 class Problem(NamedTuple):
-    likelihood: jft.Likelihood
+    energy: Callable[[jax.Array], jax.Array]  # −log p(d | ξ)
+    transformation: Callable[[jax.Array], jax.Array]  # t, such that JᵀJ is the Fisher metric
     # For each entry of ξ, the log of the learnt factor by which the model multiplies it, or 0.
     # The factors may depend only on entries that have none.
     log_scales: Callable[[jax.Array], jax.Array] = jnp.zeros_like
 
-
-def hamiltonian(likelihood: jft.Likelihood, latent: jax.Array) -> jax.Array:
-    return likelihood.energy(latent) + latent @ latent / 2
+    def hamiltonian(self, latent: jax.Array) -> jax.Array:
+        return self.energy(latent) + latent @ latent / 2
 
 
 def run(problem: Problem, start: jax.Array, noise: jax.Array, schedule: Schedule) -> State:
@@ -121,7 +120,7 @@ class _Chart:
         return self._transform(latent), self.problem.log_scales(latent)
 
     def _transform(self, latent: jax.Array) -> jax.Array:
-        return self.problem.likelihood.transformation(latent).ravel()
+        return self.problem.transformation(latent).ravel()
 
     def locate(self, z: jax.Array) -> tuple[jax.Array, jax.Array]:
         """ξ at z, and the log of the factor by which the bend shrinks volumes there."""
@@ -132,7 +131,7 @@ class _Chart:
     def energy(self, z: jax.Array) -> jax.Array:
         """−log of the posterior density of z, up to a constant."""
         latent, shrinkage = self.locate(z)
-        return hamiltonian(self.problem.likelihood, latent) + shrinkage
+        return self.problem.hamiltonian(latent) + shrinkage
 
     def flatten(self, z: jax.Array) -> jax.Array:
         """The ε that belongs to z."""
@@ -147,5 +146,5 @@ class _Chart:
         reached = target + residual  # the ε of which this is the exact sample
         log_density = self.log_determinant - reached @ reached / 2  # less the 2π terms
         latent, _ = self.locate(z)
-        elbo = -hamiltonian(self.problem.likelihood, latent) - log_density
+        elbo = -self.problem.hamiltonian(latent) - log_density
         return Samples(z, latent, elbo, residual @ residual)

@@ -1,11 +1,31 @@
 """`fnm`, `mcm1` and `mcm2`: the three models of Guardiani et al. (2022)."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
 import numpy as np
 
 from whichway.base.column import Array
-from whichway.methods.contract import Fit, Joint, lazy
+from whichway.base.notes import of_kind
+from whichway.methods.contract import Evidence, Fit, Joint, lazy
 from whichway.methods.mcm.binning import prepare
-from whichway.methods.mcm.settings import Settings
+from whichway.methods.mcm.settings import FELL_BACK, NIFTY_ROUTES, Settings
+
+
+@dataclass(frozen=True, kw_only=True)
+class Mcm(Joint):
+    def configured(self, changes: Mapping[str, Any]) -> Self:
+        """Only NIFTy's routes need the extra that installs it."""
+        method = super().configured(changes)
+        if method.settings.route in NIFTY_ROUTES:
+            return replace(method, extra="mcm", requires=("nifty8",))
+        return replace(method, extra=None, requires=())
+
+    def evidence(self, fits: Mapping[str, Fit]) -> Evidence:
+        fell_back = [term for term, fit in fits.items() if of_kind(fit.notes, FELL_BACK)]
+        diagnostics = {f"{FELL_BACK}:{term}": 1.0 for term in fell_back}
+        return replace(super().evidence(fits), diagnostics=diagnostics)
 
 
 def density(fit: Fit, causes: Array, effects: Array) -> Array:
@@ -25,17 +45,15 @@ def _weights(points: Array, edges: Array) -> Array:
     return np.column_stack([np.interp(points, centres, unit) for unit in np.eye(len(centres))])
 
 
-def _method(order: int, *, name: str, label: str, assumes: str) -> Joint:
-    return Joint(
+def _method(order: int, *, name: str, label: str, assumes: str) -> Mcm:
+    return Mcm(
         name=name,
         label=label,
         assumes=assumes,
-        version=6,
+        version=7,
         settings=Settings(),
-        extra="mcm",
-        requires=("nifty8",),
         gpu=True,
-        preprocess=lambda pair, settings, run: prepare(pair, bins=settings.bins, seed=run.seed),
+        preprocess=lambda pair, settings, run: prepare(pair, bins=settings.bins),
         fit=lazy("methods.mcm.engine:fit_terms", order=order),
         density=density,
     )

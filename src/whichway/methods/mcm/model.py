@@ -1,4 +1,4 @@
-"""The FNM and both orders of the MCM (Guardiani et al. 2022), as one NIFTy model.
+"""The FNM and both orders of the MCM (Guardiani et al. 2022).
 
 On the unit square the expected share of rows in a cell is ρ(x) p(y | x), with ρ = e^r. All three
 models start from the flexible conditional of equation 5,
@@ -18,7 +18,6 @@ import numpy as np
 from whichway.base.column import Array
 from whichway.methods.mcm import moments
 from whichway.methods.mcm.fields import Fields, Spectrum, cosines, midpoints
-from whichway.methods.mcm.nifty import jft
 
 Coefficients = TypeVar("Coefficients", Array, jax.Array)
 
@@ -54,7 +53,7 @@ def spectra(order: int, bins: int) -> dict[str, Spectrum]:
     return first_order if order == 1 else {**first_order, "log_sigma": log_deviation}
 
 
-class Model(jft.Model):
+class Model:
     """From a standard normal vector to the log of each cell's share of the rows, (x, y)."""
 
     def __init__(self, *, order: int, bins: int) -> None:
@@ -63,12 +62,6 @@ class Model(jft.Model):
         self.size = self.fields.size + (3 if order else 1)
         self._grid_basis = cosines((midpoints(bins) + _OVERHANG) / (1 + 2 * _OVERHANG), _MODES)
         self._probe_basis = moments.BASIS if order else self._grid_basis
-        self._poisson = jft.Poissonian(np.zeros((bins, bins), np.int64))
-        super().__init__(
-            domain=jft.ShapeWithDtype((self.size,), np.float64),
-            target=jft.ShapeWithDtype((bins, bins), np.float64),
-            white_init=True,
-        )
 
     def __call__(self, latent: jax.Array) -> jax.Array:
         log_marginal, parameters = self._rows(latent)
@@ -86,26 +79,19 @@ class Model(jft.Model):
         """log √P for the entries that are modes, and 0 for the rest."""
         return jnp.pad(self.fields.log_deviations(latent), (0, self.size - self.fields.modes))
 
-    def likelihood(self, counts: jax.Array | np.ndarray) -> jft.Likelihood:
-        """Equation 13, without its Σ log nᵢⱼ!."""
-        log_rows = jnp.log(jnp.sum(counts))
-
-        def rates(latent: jax.Array) -> jax.Array:
-            return jnp.exp(jnp.maximum(log_rows + self(latent), _MIN_LOG_RATE))
-
-        # NIFTy's constructor inspects the counts, which it cannot do while JAX is tracing.
-        poisson = jax.tree.map(lambda _: counts, self._poisson)
-        return poisson.amend(rates, domain=self.domain)
+    def rates(self, rows: jax.Array, latent: jax.Array) -> jax.Array:
+        """Each cell's expected count λ, in a table of so many rows."""
+        return jnp.exp(jnp.maximum(jnp.log(rows) + self(latent), _MIN_LOG_RATE))
 
     def energy(self, latent: jax.Array, counts: jax.Array) -> jax.Array:
-        """That of `likelihood`, without taking the log of every cell's exponential."""
+        """Equation 13: −log p(counts | ξ) for Poisson counts, without its Σ log nᵢⱼ!."""
         log_marginal, parameters = self._rows(latent)
         log_rates, logits = log_marginal + jnp.log(jnp.sum(counts)), self._logits(parameters)
         by_x = jnp.sum(counts, axis=1) @ (log_rates - jax.nn.logsumexp(logits, axis=1))
         return jnp.sum(jnp.exp(log_rates)) - by_x - jnp.sum(counts * logits)
 
     def fisher(self, latent: jax.Array, rows: jax.Array) -> jax.Array:
-        """The metric of `likelihood`, Σ λ ∇log λ ∇log λᵀ over the cells' rates λ.
+        """The Fisher metric, Σ λ ∇log λ ∇log λᵀ over the cells' rates λ.
 
         A bin of x depends on ξ through a few parameters of its own. Summing over y in those is
         several times cheaper than the Jacobian of every cell.
@@ -205,5 +191,5 @@ def _latent_scale(variance: float) -> float:
 
 @cache
 def get_model(order: int, bins: int) -> Model:
-    """Call it once outside any trace: NIFTy's constructors check values."""
+    """One object for each model, so that JAX finds the code that it has compiled for it."""
     return Model(order=order, bins=bins)

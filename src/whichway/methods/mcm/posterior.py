@@ -7,6 +7,7 @@ import jax
 import numpy as np
 
 from whichway.base.column import Array
+from whichway.base.notes import Note
 from whichway.methods.mcm.fields import midpoints
 from whichway.methods.mcm.model import Model, get_model
 from whichway.methods.runtime.compiled import call_compiled
@@ -22,7 +23,13 @@ class Posterior:
     rounds: int
     settled: bool  # whether the search had stopped gaining
     unsolved: int = 0  # samples for which geoVI's equation was not solved
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
+    search_error: float = 0.0  # how far another seed's search would move the bound, if known
+
+    @property
+    def centre(self) -> Array:
+        """The samples lie along a curved valley. Their median stays in it, unlike their mean."""
+        return np.median(self.latent, axis=(0, 1))
 
 
 class Description(NamedTuple):

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 from whichway.base.errors import InputError, unknown_name
 
-ROUTES = ("dense", "geovi", "nifty")
-FELL_BACK = "so the normal approximation was used"  # in a note of the route `geovi`
+ROUTES = ("dense", "geovi", "nifty", "nifty-warm")
+NIFTY_ROUTES = ("nifty", "nifty-warm")
+FELL_BACK = "fell back"  # a kind of note, and the diagnostic "fell back:TERM", of the route `geovi`
 _LEAST = {"bins": 12, "rounds": 1, "samples": 4}  # h has 6 modes along x, and each needs 2 bins
 
 
@@ -13,7 +14,7 @@ _LEAST = {"bins": 12, "rounds": 1, "samples": 4}  # h has 6 modes along x, and e
 class Settings:
     route: str = "dense"
     bins: int = 64  # along each axis
-    rounds: int = 30  # of the search; `dense` and `geovi` stop when the fit has settled
+    rounds: int = 30  # of the search, which stops earlier when the fit has settled
     samples: int = 64  # fresh ones for the ELBO, rounded up to a multiple of 8
 
     def __post_init__(self) -> None:

@@ -15,7 +15,7 @@ import threading
 from collections.abc import Callable, Hashable
 from contextlib import ExitStack, suppress
 from functools import cache
-from importlib.metadata import distributions, version
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -62,7 +62,7 @@ def _program(function: Callable, static: tuple, layout: Any, types: tuple, devic
 
     target = "cuda" if device.platform == "gpu" else device.platform
     source = _source_digest(Path(inspect.getfile(function)).parent)
-    key = (source, function.__name__, static, layout, types, target, _versions())
+    key = (source, function.__name__, static, layout, types, target, jax.__version__)
 
     def trace() -> bytes:
         return bytes(export.export(jax.jit(flat), platforms=[target])(*types).serialize())
@@ -104,7 +104,8 @@ def _stored(name: str, key: Any, make: Callable[[], bytes]) -> bytes:
             held.enter_context(FileLock(path.with_suffix(".lock"), timeout=_LONGEST_WAIT))
         with suppress(OSError):
             content = path.read_bytes()
-            if content == _sealed(stored := content[_DIGEST_BYTES:]):
+            stored = content[_DIGEST_BYTES:]
+            if content == _sealed(stored):
                 return stored
         made = make()
         with suppress(OSError):
@@ -115,29 +116,24 @@ def _stored(name: str, key: Any, make: Callable[[], bytes]) -> bytes:
 
 
 def _make_room(folder: Path) -> None:
-    files = sorted(((path.stat(), path) for path in folder.iterdir()), key=lambda f: -f[0].st_atime)
     total = 0
-    for status, path in files:
-        if (total := total + status.st_size) > _FOLDER_BYTES and path.suffix != ".lock":
+    for path in sorted(folder.iterdir(), key=os.path.getatime, reverse=True):
+        total += path.stat().st_size
+        if total > _FOLDER_BYTES and path.suffix != ".lock":
             path.unlink()
 
 
 @cache
 def _processor() -> list[str]:
     """Compiled code uses this processor's instructions, and a cluster's machines share a cache."""
-    if not (about := Path("/proc/cpuinfo")).exists():
+    about = Path("/proc/cpuinfo")
+    if not about.exists():
         return [platform.node()]
     return re.findall(r"(?m)^(?:flags|Features).*", about.read_text())[:1] or [platform.node()]
 
 
 def _sealed(content: bytes) -> bytes:
     return hashlib.sha256(content).digest() + content
-
-
-@cache
-def _versions() -> list[str]:
-    """Of the libraries whose code a stored program holds."""
-    return [found.version for name in ("jax", "nifty8") for found in distributions(name=name)]
 
 
 @cache

@@ -29,5 +29,6 @@ def is_gpu_fault(error: BaseException) -> bool:
 
 def _says(error: BaseException, signs: re.Pattern[str]) -> bool:
     """Our own errors cut a library's message short, so their causes are read too."""
-    cause = error.__cause__
-    return bool(signs.search(f"{type(error).__name__}: {error}") or cause and _says(cause, signs))
+    if signs.search(f"{type(error).__name__}: {error}"):
+        return True
+    return error.__cause__ is not None and _says(error.__cause__, signs)

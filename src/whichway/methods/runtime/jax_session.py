@@ -77,7 +77,8 @@ def _cuda_aside() -> Iterator[None]:
 
     logger = logging.getLogger("jax._src.xla_bridge")
     unseen = os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1") or not _has_driver()
-    if skipped := unseen and _CUDA_PLUGIN not in sys.modules:
+    skipped = unseen and _CUDA_PLUGIN not in sys.modules
+    if skipped:
         sys.modules[_CUDA_PLUGIN] = None  # type: ignore[assignment]
     logger.addFilter(is_wanted)
     try:
