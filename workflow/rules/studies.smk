@@ -27,7 +27,8 @@ for name in plan.studies:
 onstart:
     if requested := requested_studies():
         tasks = [task for name in requested for task in plan.studies[name].tasks]
-        print(devices.describe(tasks), flush=True)
+        offered = bool(workflow.global_resources.get("gpu").value)
+        print(devices.describe(tasks, offered=offered), flush=True)
 
 
 onsuccess:

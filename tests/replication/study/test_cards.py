@@ -26,16 +26,16 @@ def test_a_gpu_that_cannot_be_used_has_its_reason(install_cards, setup, words):
 @pytest.mark.parametrize(
     ("listed", "seen"),
     [
-        ("0", [("0", "GPU-0abc")]),
-        ("0, 1", [("1", "GPU-1abc"), ("0", "GPU-0abc")]),
-        ("GPU-1a", [("GPU-1a", "GPU-1abc")]),
-        ("MIG-77", [("MIG-77", "MIG-77")]),
-        ("0,7,1", [("0", "GPU-0abc")]),
+        ("0", ["GPU-0abc"]),
+        ("0, 1", ["GPU-1abc", "GPU-0abc"]),
+        ("GPU-1a", ["GPU-1abc"]),
+        ("MIG-77", ["MIG-77"]),
+        ("0,7,1", ["GPU-0abc"]),
     ],
 )
 def test_only_the_cards_that_a_job_was_given_are_seen(install_cards, listed, seen):
     install_cards(RTX, H100, CUDA_VISIBLE_DEVICES=listed)
-    assert [(card.address, card.uuid) for card in visible_cards()] == seen
+    assert [card.uuid for card in visible_cards()] == seen
 
 
 def test_claims_spread_over_the_cards_and_end_with_their_jobs(install_cards):

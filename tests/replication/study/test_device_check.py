@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 
@@ -17,3 +20,12 @@ def test_a_wrong_or_less_precise_answer_fails(monkeypatch, spoil):
     monkeypatch.setitem(self_check._INVERSES, "jax", lambda *given: spoil(sound(*given)))
     with pytest.raises(FitError, match="differs from the CPU's"):
         self_check.check_device("jax", "cpu")
+
+
+def test_tensorflow_can_find_cusolver_by_its_name_on_a_gpu():
+    pytest.importorskip("nvidia.cusolver")
+    code = (
+        "import ctypes; from whichway.methods.gplvm.protocols.method import prepare_tensorflow; "
+        "prepare_tensorflow('gpu'); ctypes.CDLL('libcusolver.so.11')"
+    )
+    subprocess.run([sys.executable, "-c", code], check=True)

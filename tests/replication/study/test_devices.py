@@ -60,13 +60,21 @@ def test_the_config_and_conda_overrule_what_is_found(install_cards, studies):
     install_cards(status=9)
     assert not on_the_gpu(Devices("auto"), paper)
     assert "No NVIDIA GPU" in Devices("auto").describe(paper.tasks)
-    assert on_the_gpu(Devices("gpu"), paper) == {"gplvm", "cgnn", "fnm", "mcm1", "mcm2"}
+    able = {"gplvm", "gplvm-spread", "cgnn", "fnm", "mcm1", "mcm2"}
+    assert on_the_gpu(Devices("gpu"), paper) == able
+
+
+def test_a_run_that_is_given_a_gpu_is_told_how_to_send_it_every_fit(install_cards, studies):
+    install_cards(H100)
+    tasks, hint = studies["paper"].tasks, "`--config device=gpu` sends all the fits of gplvm, cgnn"
+    assert hint in Devices("auto").describe(tasks, offered=True)
+    assert hint not in Devices("auto").describe(tasks)
+    assert hint not in Devices("gpu").describe(tasks, offered=True)
+    assert "mcm2 (bci-default)" in Devices("gpu").describe(tasks)
 
 
 def test_choosing_loads_no_library_that_would_keep_a_cards_memory(install_cards):
     install_cards()
-    code = (
-        "import sys; from whichway.replication.study.devices import *; Devices('auto').describe([])"
-    )
+    code = "import sys; from whichway.replication.study.devices import *; print(why_not_the_gpu())"
     loaded = subprocess.check_output([sys.executable, "-c", f"{code}; print(*sys.modules)"])
     assert not {b"jax", b"torch", b"tensorflow"} & set(loaded.split())

@@ -30,7 +30,6 @@ class Card:
     driver: str
     uuid: str
     capability: float  # 0 if the driver does not say
-    address: str  # as CUDA_VISIBLE_DEVICES names it
 
     @property
     def has_fast_float64(self) -> bool:
@@ -42,8 +41,7 @@ def installed_cards() -> tuple[Card, ...]:
     fields = "name,driver_version,uuid"
     rows = _ask(f"{fields},compute_cap") or _ask(fields)  # old drivers refuse the last field
     return tuple(
-        Card(name, driver, uuid, _number(*capability), address=uuid)
-        for name, driver, uuid, *capability in rows
+        Card(name, driver, uuid, _number(*capability)) for name, driver, uuid, *capability in rows
     )
 
 
@@ -51,8 +49,12 @@ def visible_cards() -> list[Card]:
     """Return those that CUDA_VISIBLE_DEVICES leaves, with the fast ones first."""
     cards = list(installed_cards())
     if (listed := os.environ.get("CUDA_VISIBLE_DEVICES")) is not None:
-        named = (_named(address.strip()) for address in listed.split(","))
-        cards = list(filter(None, itertools.takewhile(bool, named)))  # CUDA stops there too
+        cards = []
+        for address in listed.split(","):
+            card = _named(address.strip())
+            if card is None:  # CUDA too reads no further
+                break
+            cards.append(card)
     return sorted(cards, key=lambda card: not card.has_fast_float64)
 
 
@@ -95,11 +97,12 @@ def claimed_card() -> Iterator[Card | None]:
 
 
 def _named(address: str) -> Card | None:
+    """A number is a place in nvidia-smi's list, which is the one that users and SLURM go by."""
     for index, card in enumerate(installed_cards()):
         if address.startswith("MIG-"):  # a slice of a card, which has an identity of its own
-            return replace(card, uuid=address, address=address)
+            return replace(card, uuid=address)
         if address == str(index) or (address.startswith("GPU-") and card.uuid.startswith(address)):
-            return replace(card, address=address)
+            return card
     return None
 
 

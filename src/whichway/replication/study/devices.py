@@ -24,26 +24,34 @@ class Devices:
     def of(self, task: Task) -> Device:
         return "gpu" if task.recipe.method.gpu and not self._why_not(task) else "cpu"
 
-    def describe(self, tasks: Iterable[Task]) -> str:
-        if self.setting == "gpu":
-            return "Device: a GPU, as the config asks, for the methods that can use one."
-        if not installed_cards():
-            return "Device: the CPU. No NVIDIA GPU was found here."
-        gpu = f"GPU ({(visible_cards() or installed_cards())[0].name})"
-        if why := self._why_never:
-            return f"Device: the CPU. The {gpu} is not used: {why}."
+    def describe(self, tasks: Iterable[Task], *, offered: bool = False) -> str:
+        """Say which fits go where. `offered` is whether the run was given a GPU as a resource."""
         able = [task for task in tasks if task.recipe.method.gpu]
         if not able:
-            return f"Device: the CPU. The {gpu} is not used: none of these methods can use one."
+            return "Device: the CPU. None of these methods can use a GPU."
+        if self.setting == "gpu":
+            return f"Device: a GPU for {_names(able)}, as the config asks."
+        lines = self._choices(able)
+        if offered and any(self.of(task) == "cpu" for task in able):
+            methods = ", ".join(dict.fromkeys(task.name for task in able))
+            lines.append(f"`--config device=gpu` sends all the fits of {methods} to a GPU.")
+        return "\n".join(lines)
+
+    def _choices(self, able: Iterable[Task]) -> list[str]:
+        if not installed_cards():
+            return ["Device: the CPU. No NVIDIA GPU was found here."]
+        gpu = f"GPU ({(visible_cards() or installed_cards())[0].name})"
+        if why := self._why_never:
+            return [f"Device: the CPU. The {gpu} is not used: {why}."]
         by_reason: dict[str, list[Task]] = defaultdict(list)
         for task in able:
             by_reason[self._why_not(task)].append(task)
         used = by_reason.pop("", None)
         opening = f"the {gpu} for {_names(used)}, and the CPU for the rest" if used else "the CPU"
-        unused = (
-            f"The {gpu} is not used for {_names(ts)}: {why}." for why, ts in by_reason.items()
-        )
-        return "\n".join([f"Device: {opening}.", *unused])
+        lines = [f"Device: {opening}."]
+        for why, unused in by_reason.items():
+            lines.append(f"The {gpu} is not used for {_names(unused)}: {why}.")
+        return lines
 
     def _why_not(self, task: Task) -> str:
         if self.setting == "gpu":  # on a cluster, only the jobs can tell

@@ -86,7 +86,8 @@ class FittingProcess:
             nothing = "[]" if self._is_own else ""
             environment |= {"JAX_PLATFORMS": "cpu", "CUDA_VISIBLE_DEVICES": nothing}
         elif card := self._claim.enter_context(claimed_card()):
-            environment["CUDA_VISIBLE_DEVICES"] = card.address
+            # Not by its number: CUDA counts from the fastest card, and nvidia-smi along the bus.
+            environment["CUDA_VISIBLE_DEVICES"] = card.uuid
         return process_pool(1, environment)
 
 

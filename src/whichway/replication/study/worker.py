@@ -62,7 +62,7 @@ def _check_the_gpu(method: Method) -> None:
     if why := why_not_the_gpu():
         raise InputError(f"device is gpu, but this job has no GPU that it can use: {why}")
     if method.gpu_library == "tensorflow":
-        prepare_tensorflow()
+        prepare_tensorflow("gpu")
     try:
         check_device(method.gpu_library, "gpu")
     except Exception as error:

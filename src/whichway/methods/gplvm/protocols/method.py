@@ -1,7 +1,9 @@
 """`gplvm-gpflow` and `gplvm-svi`: the paper's model, trained as the paper describes."""
 
+import ctypes
 import os
 from collections.abc import Sequence
+from importlib.metadata import distributions
 
 from whichway.methods.contract import Factorised, Fit, Run, Term
 from whichway.methods.gplvm.protocols.settings import (
@@ -9,6 +11,7 @@ from whichway.methods.gplvm.protocols.settings import (
     SharedSettings,
     StochasticSettings,
 )
+from whichway.methods.terms import Device
 
 _REQUIRES = ("gpflow", "tensorflow")
 # TensorFlow reads these as it starts. A value that the user has set stands.
@@ -21,13 +24,17 @@ _TENSORFLOW_ENVIRONMENT = {
 }
 
 
-def prepare_tensorflow() -> None:
+def prepare_tensorflow(device: Device = "cpu") -> None:
     for name, value in _TENSORFLOW_ENVIRONMENT.items():
         os.environ.setdefault(name, value)
+    if device == "gpu":
+        # TensorFlow finds every CUDA library of pip's but this one, and then it sees no GPU.
+        for package in distributions(name="nvidia-cusolver-cu12"):
+            ctypes.CDLL(str(package.locate_file("nvidia/cusolver/lib/libcusolver.so.11")))
 
 
 def fit(terms: Sequence[Term], settings: SharedSettings, run: Run) -> list[Fit]:
-    prepare_tensorflow()
+    prepare_tensorflow(run.device)
     from whichway.methods.gplvm.protocols.closed_form import ClosedFormTrainer
     from whichway.methods.gplvm.protocols.restarts import fit_terms
     from whichway.methods.gplvm.protocols.stochastic import StochasticTrainer
