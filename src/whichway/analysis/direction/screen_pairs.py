@@ -44,7 +44,8 @@ def judge_pairs(
     if not any(pair.verdict for pair in pairs):
         questions[0].pair()  # if the data is at fault, this says how
         first = pairs[0]
-        raise FitError(f"no pair could be judged; {first.x!r} and {first.y!r}: {first.notes[0]}")
+        reason = " ".join(first.notes)
+        raise FitError(f"no pair could be judged; {first.x!r} and {first.y!r}: {reason}")
     pairs = [replace(pair, notes=in_order(pair.notes, pair.outlying, place)) for pair in pairs]
     pairs.sort(key=lambda pair: (_RANK[pair.verdict], -abs(pair.score or 0)))
     return pairs, problems

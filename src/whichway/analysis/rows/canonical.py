@@ -49,7 +49,9 @@ def _plain(columns: Sequence[Column]) -> list[Column]:
 def _without_units(column: Column) -> Column:
     seen = ~np.isnan(column.values)
     values = np.full(len(seen), np.nan)
-    if column.kind == "nominal":  # numbered from the commonest category down
+    if len(np.unique(column.values[seen])) < 2:  # it has no scale
+        values[seen] = 0
+    elif column.kind == "nominal":  # numbered from the commonest category down
         _, level, counts = np.unique(column.values[seen], return_inverse=True, return_counts=True)
         values[seen] = np.argsort(np.argsort(-counts, kind="stable"))[level]
     else:
@@ -59,4 +61,5 @@ def _without_units(column: Column) -> Column:
 
 
 def _key(column: Column) -> tuple[float, str]:
-    return round(float(np.nanmean(np.abs(column.values))), 5), column.name
+    sizes = np.abs(column.values[~np.isnan(column.values)])
+    return round(float(sizes.sum() / max(len(sizes), 1)), 5), column.name

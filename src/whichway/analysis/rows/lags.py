@@ -44,10 +44,11 @@ def with_past(sample: Sample, lags: int) -> Sample:
     if not lags:
         return sample
     assert sample.time
+    time = sample.time.name
     steps = steps_between(sample.time.values, _groups(sample))
     run = np.r_[0, np.cumsum(~steps.follows)]
     past = tuple(_past(each, lag, run) for each in sample.columns for lag in range(1, lags + 1))
-    sample, time = replace(sample, past=past), sample.time.name
+    sample = replace(sample, past=past)
     if steps.breaks:
         text = (
             f"A break in {time!r} recurs every {steps.cycle:,} steps, as a weekend does. It is no "
