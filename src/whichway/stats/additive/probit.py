@@ -16,7 +16,7 @@ from whichway.base.column import Array
 from whichway.stats.additive.ridge import Design, Posterior, regress
 
 _KNOTS = 10
-_FAR = 30.0  # stands for an infinite cut
+_FAR = 1e6  # stands for an infinite cut; an outlying parent can move a row by 30 or more
 _TOLERANCE = 0.2  # nats that one more Newton step may still be expected to gain
 _MAX_STEPS = 20
 _STEP_LENGTHS = tuple(0.5**halvings for halvings in range(8))
