@@ -7,11 +7,13 @@ import pytest
 from whichway.replication.study.code_used import files_used, imported_by
 
 TRAINING = ("draw_examples", "vary_ordinary", "train_instant")
-GRAPH_TRAINING = ("search_training_tables", "train_graph")
+GRAPH_TRAINING = ("search_training_tables", "train_graph", "search_real_tables", "train_names")
 
 
 def test_every_job_keeps_its_runtime_when_the_default_resources_are_replaced(project):
-    plan = project.run("weights", "graph_weights", "--dry-run", "--default-resources", "mem_mb=500")
+    plan = project.run(
+        "weights", "graph_weights", "name_weights", "--dry-run", "--default-resources", "mem_mb=500"
+    )
     for rule in (*TRAINING, *GRAPH_TRAINING):
         jobs = re.findall(rf"^rule {rule}:\n(?: .*\n)*", plan, re.MULTILINE)
         assert jobs and all("runtime=" in job for job in jobs), rule

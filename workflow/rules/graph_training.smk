@@ -43,3 +43,46 @@ rule graph_weights:
     """Train the directions of the graph's edges again, from the seed."""
     input:
         rules.train_graph.output.weights,
+
+
+rule search_real_tables:
+    """The edges that the values alone give, against which the names are weighed."""
+    output:
+        edges="results/fits/real-table-edges.json",
+    log:
+        "results/logs/name-weights/searches.log",
+    conda:
+        BASELINES
+    resources:
+        mem_mb=growing(2000),
+        runtime=growing(30),
+    params:
+        seed=config["seed"],
+        code=lambda wildcards: code_of("search_real_tables.py"),
+    script:
+        "../scripts/search_real_tables.py"
+
+
+rule train_names:
+    input:
+        edges=rules.search_real_tables.output.edges,
+    output:
+        weights="results/name-weights.tsv",
+    log:
+        "results/logs/name-weights/train.log",
+    conda:
+        CORE
+    resources:
+        mem_mb=growing(2000),
+        runtime=growing(30),
+    params:
+        seed=config["seed"],
+        code=lambda wildcards: code_of("train_names.py"),
+    script:
+        "../scripts/train_names.py"
+
+
+rule name_weights:
+    """Train what the names of columns say about their order again, from the seed."""
+    input:
+        rules.train_names.output.weights,

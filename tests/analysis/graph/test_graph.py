@@ -21,7 +21,7 @@ def test_it_finds_the_direct_links_and_no_other(diamond, edges):
     assert edges(found) == DIAMOND
     assert list(found.edges) == [
         *("cause", "effect", "directed", "score", "support"),
-        *("probability", "size", "lag", "doubt"),
+        *("probability", "size", "lag", "doubt", "data_probability", "basis"),
     ]
     assert found.edges["score"].is_monotonic_decreasing and found.edges["support"].isna().all()
     assert "hidden common cause" in found.notes[-1]
@@ -177,3 +177,14 @@ def test_the_manuals_example_is_what_its_script_makes_and_gives_its_true_graph(e
         *("sex>height", "height>weight", "age>weight"),
         *("age>pressure", "weight>pressure", "pressure>headache"),
     }
+
+
+@pytest.mark.parametrize("values", [(0, 1), (10, 30), ("control", "treated")])
+def test_the_size_of_a_two_valued_cause_is_the_difference_between_its_values(values):
+    rng = np.random.default_rng(9)
+    higher = rng.random(300) < 0.25
+    y = 3 * higher + rng.normal(size=300)
+    frame = pd.DataFrame({"x": np.where(higher, values[1], values[0]), "y": y})
+    found = whichway.graph(frame, tiers=[["x"], ["y"]])
+    assert found.edges["size"].item() == pytest.approx(y[higher].mean() - y[~higher].mean())
+    assert ("from 'control' to 'treated'" in str(found)) == ("control" in values)

@@ -3,6 +3,7 @@ import re
 from pathlib import Path
 
 import networkx as nx
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -73,3 +74,25 @@ def test_an_open_edge_is_marked_in_every_format(run, chain):
 def test_bad_arguments_end_in_one_line(run, line, message):
     status, out, err = run(line)
     assert (status, out, err.count("\n")) == (2, "", 1) and message in err
+
+
+def test_around_shows_two_steps_each_way_and_the_file_holds_the_whole_graph(run):
+    steps = np.random.default_rng(0).normal(size=(400, 7)).cumsum(axis=1)
+    pd.DataFrame(steps, columns=list("abcdefg")).to_csv("chain.csv", index=False)
+    tiers = " ".join(f"--tier {name}" for name in "abcdefg")
+    _, out, _ = run(f"chain.csv {tiers} --around d --json --out whole.json --plot part.svg")
+    part = json.loads(out)
+    assert {edge["cause"] + edge["effect"] for edge in part["edges"]} == {"bc", "cd", "de", "ef"}
+    assert (part["columns"], part["around"]) == (list("bcdef"), "d")
+    assert len(json.loads(Path("whole.json").read_text())["edges"]) == 6
+    assert Path("part.svg").read_text().count("100%") == 4
+    status, _, error = run("chain.csv --columns a b --around d")
+    assert status != 0 and "'d' is not among the --columns" in error
+
+
+def test_routine_notes_and_the_full_legend_are_for_verbose(run, diamond):
+    short, full = (run(f"plain.csv {flag}")[1] for flag in ("", "--verbose"))
+    assert full == f"{whichway.graph(diamond).text(verbose=True)}\n"
+    assert "assumes" in full and "assumes" not in short and "hidden common cause" in short
+    remarks = short.split("\n\n")[-1]
+    assert len(re.split(r"^(?:These|A hidden)", remarks, flags=re.MULTILINE)[0].splitlines()) <= 3

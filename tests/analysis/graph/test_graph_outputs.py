@@ -1,4 +1,4 @@
-"""Every output of a graph carries each edge's probability, lag and doubt."""
+"""Every output of a graph carries each edge's probabilities, basis, lag and doubt."""
 
 import io
 import json
@@ -27,6 +27,8 @@ EDGES = pd.DataFrame(
     columns=["cause", "effect", "directed", "score", "support", "probability", "lag", "doubt"],
 ).astype({"support": float})
 EDGES.insert(6, "size", [1234.0, -2.5, 0.5, None, 0.25])
+EDGES["data_probability"] = [1.0, 1.0, 1.0, 0.6, 0.58]
+EDGES["basis"] = ["data", "data", "data", "names", "data"]
 FOUND = Graph(
     edges=EDGES,
     notes=[],
@@ -47,15 +49,15 @@ def through_graphviz(found, form):
 
 def test_the_terminal_and_a_notebook_show_the_same_cells():
     assert str(FOUND).splitlines()[2:8] == [
-        "cause      effect  score  probability    size  lag  doubt",
-        "hares  ->  lynx     40.0         100%  +1,234    1",
-        "lynx   ->  hares    30.0         100%   -2.50    2",
-        "lynx   ->  lynx     25.0         100%  +0.500    1",
-        "hares  ->  lynx     20.0         >99%            0",
-        f"price  --  lynx     10.0          58%  +0.250    0  {DOUBT}",
+        "cause      effect  score  probability  data alone  basis    size  lag  doubt",
+        "hares  ->  lynx     40.0         100%        100%  data   +1,234    1",
+        "lynx   ->  hares    30.0         100%        100%  data    -2.50    2",
+        "lynx   ->  lynx     25.0         100%        100%  data   +0.500    1",
+        "hares  ->  lynx     20.0         >99%         60%  names            0",
+        f"price  --  lynx     10.0          58%         58%  data   +0.250    0  {DOUBT}",
     ]
     last = [cell.text.strip() for cell in ElementTree.fromstring(FOUND._repr_html_()).iter("td")]
-    assert last[-8:] == ["price", "--", "lynx", "10.0", "58%", "+0.250", "0", DOUBT]
+    assert last[-10:] == ["price", "--", "lynx", "10.0", "58%", "58%", "data", "+0.250", "0", DOUBT]
     plain = str(replace(FOUND, edges=EDGES[3:4]))
     assert "lag" not in plain and "doubt" not in plain
 

@@ -75,15 +75,21 @@ def test_each_kind_of_edge_has_its_own_label_and_look():
     axes = drawn(
         ("a", "b", {"probability": 0.83}),
         ("a", "c", {"probability": 0.61, "directed": False}),
-        ("b", "c", {"probability": 1.0, "required": True}),
+        ("b", "c", {"probability": 1.0, "required": True, "basis": "knowledge"}),
+        ("b", "e", {"probability": 0.91, "data_probability": 0.4, "basis": "names"}),
+        ("c", "e", {"probability": 0.97, "data_probability": 0.8, "basis": "both"}),
         ("a", "d", {"probability": 0.9, "doubt": "trends could explain it"}),
         ("d", "a", {"probability": 1.0, "lag": 2}),
         ("d", "d", {"probability": 1.0, "lag": 1}),
         tiers=[["a"], ["b", "c"]],
     )
-    assert words(axes) >= {"83%", "61% ↓", "required", "90% [1]", "lag 2", "↺ lag 1"}
-    assert words(axes) >= {"[1] Doubtful: trends could explain it", "tier 2", "in no tier"}
-    assert len({p.get_edgecolor() for p in axes.patches if isinstance(p, PathPatch)}) == 5
+    assert words(axes) >= {"83%", "61% ↓", "required", "data 40%", "lag 2", "↺ lag 1"}
+    assert words(axes) >= {"doubtful", "names", "data and names", "tier 2", "in no tier"}
+    assert len({p.get_edgecolor() for p in axes.patches if isinstance(p, PathPatch)}) == 7
+    axes.figure.draw_without_rendering()
+    rows = {round(text.get_window_extent().y0) for text in axes.get_legend().get_texts()}
+    assert len(rows) + len(axes.texts[-1].get_text().splitlines()) <= 3
+    assert axes.get_legend().get_window_extent().width <= axes.figure.bbox.width
 
 
 def test_two_series_that_drive_each_other_get_an_arrowhead_each():

@@ -37,9 +37,9 @@ def test_each_subsample_is_another_half_of_the_rows_without_repeats(monkeypatch)
 
     def note_rows(sample, _):
         halves.append(frozenset(sample["x"].values))
-        return set()
+        return []
 
-    monkeypatch.setattr(subsamples, "links_of", note_rows)
+    monkeypatch.setattr(subsamples, "unchecked_edges", note_rows)
     for seed in (0, 1):
         subsamples.support(EDGES, SAMPLE, Knowledge(), resamples=2, seed=seed, workers=1)
     assert [len(half) for half in set(halves)] == [100] * 4

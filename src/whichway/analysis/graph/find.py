@@ -5,29 +5,34 @@ from functools import partial
 from importlib.metadata import version
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from whichway.analysis.describe.described_table import DescribedTable
+from whichway.analysis.direction.show.decisions import decisions
 from whichway.analysis.graph.graph_sample import graph_sample, node_naming, offered_columns
 from whichway.analysis.graph.known_formulas import (
     doubting_shares,
     knowing_formulas,
     without_known_formulas,
 )
+from whichway.analysis.graph.names.arrows import with_basis, with_names
+from whichway.analysis.graph.names.prior import NamePrior, shipped
 from whichway.analysis.graph.readings import settled_graph, with_other_label
 from whichway.analysis.graph.result import Graph
 from whichway.analysis.graph.search.discover import Edge
 from whichway.analysis.graph.search.method import find_graph
 from whichway.analysis.graph.show.text import closing_notes
-from whichway.analysis.graph.sizes import sizes_of
+from whichway.analysis.graph.sizes import on_labelled_sizes, sizes_of
 from whichway.analysis.graph.stated import Stated, exact_name, state
 from whichway.analysis.graph.structured.between_groups import rows_used
-from whichway.analysis.graph.support import support
+from whichway.analysis.graph.support import Directing, support
 from whichway.analysis.inputs import checked_run
 from whichway.analysis.options import read_frame
 from whichway.analysis.read.table import TableColumn
 from whichway.analysis.rows.halves import checked_resamples
-from whichway.base.notes import important_first
+from whichway.base.errors import InputError
+from whichway.base.notes import important_first, is_routine
 from whichway.run.progress import progress
 
 
@@ -45,6 +50,7 @@ def graph(
     lags: int | None = None,
     missing: Any = None,
     numeric: Any = None,
+    names: bool = True,
 ) -> Graph:
     """Find the direct causes among a table's columns, as an acyclic graph.
 
@@ -61,6 +67,7 @@ def graph(
         resamples: How many random halves of the rows to search, for each edge's support.
         seed: Chooses those halves, and the rows that are used of a table of more than 20,000.
         group, time, lags, missing, numeric: As for `screen`. With lags, an edge may have a delay.
+        names: Whether the columns' names help to direct the edges. They never add or remove one.
 
     Returns:
         An object with `edges`, `notes`, `to_networkx()`, `to_dict()` and `plot()`.
@@ -71,7 +78,9 @@ def graph(
     known = {"tiers": tiers, "forbid": forbid, "require": require, "skeleton": skeleton}
     naming = node_naming(described, partial(exact_name, described.table))
     stated = state(described.table, **known, naming=naming)
-    return graph_of(described, stated, resamples=resamples, seed=seed)
+    if not isinstance(names, bool | np.bool_):
+        raise InputError(f"names must be True or False, not {names!r:.40}")
+    return graph_of(described, stated, resamples=resamples, seed=seed, names=bool(names))
 
 
 def graph_of(
@@ -81,13 +90,16 @@ def graph_of(
     resamples: Any,
     seed: Any,
     columns: Sequence[TableColumn] = (),
+    names: bool = True,
 ) -> Graph:
     """Return the graph of the `columns` that the user has chosen, or else of all."""
     described = described.about(stated.named)
 
     def search(reading: DescribedTable) -> Graph:
         halves = resamples if reading is described else 0
-        return _searched(reading, stated, resamples=halves, seed=seed, columns=columns)
+        return _searched(
+            reading, stated, resamples=halves, seed=seed, columns=columns, use_names=names
+        )
 
     offered = [column.name for column in offered_columns(described, columns)]
     return with_other_label(settled_graph(described, offered, search), described, offered, search)
@@ -100,6 +112,7 @@ def _searched(
     resamples: Any,
     seed: Any,
     columns: Sequence[TableColumn],
+    use_names: bool,
 ) -> Graph:
     table, choices = described.table, described.choices
     seed, tiers = checked_run(seed).seed, stated.tier_of([each.name for each in table.columns])
@@ -111,32 +124,37 @@ def _searched(
         tiers=tiers,
         seed=seed,
     )
-    names, rows = sample.names, len(sample)
-    resamples = checked_resamples(resamples, rows)
+    names, resamples = sample.names, checked_resamples(resamples, len(sample))
     knowledge, on_knowledge = stated.about(names)
-
     known = knowing_formulas(knowledge, sample)
+    directing: Directing = list
+    if use_names:
+        labels = {column.name: column.label for column in table.columns}
+        directing = partial(with_names, prior=NamePrior(names, shipped(), labels), knowledge=known)
+
     with progress("graph") as advance:
         found, on_search = find_graph(sample, known, on_step=advance)
-    found = doubting_shares(found, sample, known)
-    on_search = without_known_formulas(on_search, sample)
-    edges = pd.DataFrame(found, columns=Edge._fields)
-    edges.insert(Edge._fields.index("score") + 1, "support", float("nan"))
-    sizes = sizes_of(found, sample)
-    edges.insert(
-        edges.columns.get_loc("lag"), "size", pd.Series([s.value for s in sizes], dtype=float)
-    )
+    found = directing(with_basis(doubting_shares(found, sample, known), knowledge))
+    sizes, shares = sizes_of(found, sample), [np.nan] * len(found)
     if resamples and found:
-        edges["support"] = support(found, sample, known, resamples=resamples, seed=seed)
+        shares = support(found, sample, known, resamples=resamples, seed=seed, directing=directing)
+
+    notes = [
+        *sample.notes,
+        *on_knowledge,
+        *without_known_formulas(on_search, sample),
+        *on_labelled_sizes(found, sizes, sample),
+    ]
     closing = closing_notes(
         suggest_tiers=not knowledge.tiers and any(not edge.lag for edge in found),
         grouped=sample.group is not None,
         lagged=bool(sample.lags),
     )
+    turning = [edge for edge, size in zip(found, sizes, strict=True) if size.turns]
     return Graph(
-        edges=edges.astype({"directed": bool, "score": float, "probability": float, "lag": int}),
-        notes=[*important_first([*sample.notes, *on_knowledge, *on_search]), *closing],
-        _columns=(*names,),
+        edges=_edge_frame(found, shares, [size.value for size in sizes]),
+        notes=[*important_first(notes), *map(str, closing)],
+        _columns=tuple(names),
         _rows=rows_used(sample),
         _seed=seed,
         _resamples=resamples,
@@ -144,9 +162,17 @@ def _searched(
         _tiers=tuple(tuple(name for name in tier if name in names) for tier in knowledge.tiers),
         _required=knowledge.require,
         _lags=sample.lags,
+        _turning=tuple((edge.cause, edge.effect, edge.lag) for edge in turning),
         _group=described.group_names,
         _time=choices.time.name if choices.time else None,
-        _turning=(
-            *((e.cause, e.effect, e.lag) for e, s in zip(found, sizes, strict=True) if s.turns),
-        ),
+        _decisions=tuple(decisions(sample, given=())),
+        _routine_notes=tuple(str(note) for note in (*notes, *closing) if is_routine(note)),
     )
+
+
+def _edge_frame(edges: list[Edge], shares: list[float], sizes: list[float]) -> pd.DataFrame:
+    frame = pd.DataFrame(edges, columns=Edge._fields)
+    frame.insert(list(frame).index("probability"), "support", np.array(shares, dtype=float))
+    frame.insert(list(frame).index("lag"), "size", np.array(sizes, dtype=float))
+    numbers = dict.fromkeys(["score", "probability", "data_probability"], float)
+    return frame.astype({"directed": bool, "lag": int, **numbers})

@@ -10,7 +10,8 @@ the file:
   yes or no, or categories, and may have missing cells.
 
 the result:
-  An edge is shown as a -> b, or as a -- b if the data do not tell its direction.
+  An edge is shown as a -> b, or as a -- b if its direction is not known.
+  The names of the columns help to direct the edges, and never add or remove one.
   A hidden common cause can put an edge where there is none.
 
 example, in which ... stands for all the other columns:
@@ -27,6 +28,10 @@ def add_graph(commands: Any) -> None:
     edge = {"metavar": ("A", "B"), "nargs": 2, "action": "append"}
     parser.add_argument("--forbid", **edge, help="rule out the edge A -> B")
     parser.add_argument("--require", **edge, help="include the edge A -> B")
+    about = "direct the edges by the values alone, without the columns' names"
+    parser.add_argument("--no-names", action="store_true", help=about)
+    about = "print and draw only its causes and effects, two steps each way"
+    parser.add_argument("--around", metavar="COLUMN", help=about)
     about = "search N random halves of the rows, for each edge's support"
     parser.add_argument("--resamples", metavar="N", type=int, default=0, help=about)
     parser.add_argument("--out", metavar="PATH", help="write it as .csv, .json, .dot or .gml")

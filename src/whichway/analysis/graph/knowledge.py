@@ -9,6 +9,7 @@ import networkx as nx
 from whichway.analysis.graph.search.column_set import EMPTY, ColumnSet, Parents
 from whichway.analysis.graph.search.orders import Constraints
 from whichway.base.errors import InputError
+from whichway.base.notes import Note
 
 Link = tuple[str, str]  # cause and effect
 
@@ -32,9 +33,10 @@ class Knowledge:
     @property
     def arrows(self) -> tuple[Link, ...]:
         """The edges that the graph must have, in their direction."""
-        return (*dict.fromkeys([*self.require, *(self.skeleton.arrows if self.skeleton else ())]),)
+        given = self.skeleton.arrows if self.skeleton else ()
+        return tuple(dict.fromkeys([*self.require, *given]))
 
-    def settled(self) -> tuple["Knowledge", list[str]]:
+    def settled(self) -> tuple["Knowledge", list[Note]]:
         """The same knowledge if it holds together, and notes on where an estimate gave way."""
         self._check_tiers()
         replace(self, skeleton=None)._check_edges()
@@ -46,7 +48,7 @@ class Knowledge:
 
     def constraints(self, names: Sequence[str]) -> Constraints:
         """The constraints on these columns, which may be fewer than the knowledge names."""
-        place, order = {name: at for at, name in enumerate(names)}, self._precedence()
+        place, order = {name: at for at, name in enumerate(names)}, self.precedence()
         order.add_nodes_from(names)
 
         def causes(links: Iterable[Link]) -> Parents:
@@ -64,7 +66,7 @@ class Knowledge:
         allowed = [ColumnSet.of(range(len(names))) - banned for banned in causes(self.forbid)]
         return Constraints(earlier, allowed, causes(self.require))
 
-    def _precedence(self) -> nx.DiGraph:
+    def precedence(self) -> nx.DiGraph:
         """Which column must come before which, and why."""
         order = nx.DiGraph()
         for early, late in combinations(self.tiers, 2):
@@ -79,7 +81,7 @@ class Knowledge:
 
     def _check_tiers(self) -> None:
         for (first, early), (second, late) in combinations(enumerate(self.tiers, 1), 2):
-            if shared := sorted({*early} & {*late}):
+            if shared := sorted(set(early) & set(late)):
                 raise _contradiction([f"{shared[0]!r} is in both tier {first} and tier {second}"])
 
     def _check_edges(self) -> None:
@@ -94,15 +96,15 @@ class Knowledge:
         for link in self.require if self.skeleton else ():
             if link not in _both_ways([*arrows, *links]):
                 raise _contradiction([f"{arrow(*link)} is required", "the skeleton lacks it"])
-        order = self._precedence()
+        order = self.precedence()
         if not nx.is_directed_acyclic_graph(order):
             cause, effect = nx.find_cycle(order)[0]
             steps = pairwise([cause, *nx.shortest_path(order, effect, cause)])
             raise _contradiction([order.edges[step]["why"].format(*step) for step in steps])
 
-    def _reconciled(self, skeleton: Skeleton) -> tuple[Skeleton, list[str]]:
+    def _reconciled(self, skeleton: Skeleton) -> tuple[Skeleton, list[Note]]:
         """PC's arrows can form a cycle, or go against the user. Such arrows are reopened."""
-        order = replace(self, skeleton=None)._precedence()
+        order = replace(self, skeleton=None).precedence()
         order.add_nodes_from(name for link in (*skeleton.arrows, *skeleton.open) for name in link)
         known, arrows, links, dropped = _both_ways(self.require), list(self.require), [], []
         for link in (*skeleton.arrows, *skeleton.open):
@@ -123,18 +125,22 @@ class Knowledge:
         arrows += [(a, b) for a, b in wanted if loop[a] != loop[b]]
         changed = [link for link in skeleton.arrows if link not in (*arrows, *dropped)]
         notes = [
-            f"These edges of the skeleton {what}: {', '.join(arrow(*link) for link in found)}."
+            Note("skeleton changed", f"These edges of the skeleton {what}: {_arrows(found)}.")
             for what, found in [
                 ("lost their direction, which closed a cycle or went against yours", changed),
                 ("were dropped, as you ruled out both directions", dropped),
             ]
             if found
         ]
-        return Skeleton((*arrows,), tuple(link for link in links if link not in arrows)), notes
+        return Skeleton(tuple(arrows), tuple(link for link in links if link not in arrows)), notes
 
 
 def arrow(cause: str, effect: str) -> str:
     return f"{cause!r} -> {effect!r}"
+
+
+def _arrows(links: Iterable[Link]) -> str:
+    return ", ".join(arrow(*link) for link in links)
 
 
 def _both_ways(links: Iterable[Link]) -> list[Link]:

@@ -6,8 +6,10 @@ from itertools import permutations
 
 from whichway.analysis.graph.knowledge import Knowledge
 from whichway.analysis.graph.search.discover import Edge
+from whichway.analysis.graph.search.weak_spots import NEAR_FORMULA
 from whichway.analysis.rows.sample import Sample
 from whichway.base.errors import InputError
+from whichway.base.notes import Note, of_kind
 
 _SHARE = "a share also moves when the others do"
 
@@ -37,8 +39,9 @@ def knowing_formulas(knowledge: Knowledge, sample: Sample) -> Knowledge:
 def doubting_shares(edges: Sequence[Edge], sample: Sample, knowledge: Knowledge) -> list[Edge]:
     """Open each arrow out of a share: their constant sum makes a cause look like an effect."""
     names = sample.names
-    used = [{*parts} & {*names} for parts in sample.parts]
-    if not (shares := {name for parts in used if len(parts) > 1 for name in parts}):
+    used = [set(parts).intersection(names) for parts in sample.parts]
+    shares = {name for parts in used if len(parts) > 1 for name in parts}
+    if not shares:
         return list(edges)
     earlier = knowledge.constraints(names).earlier
 
@@ -54,7 +57,7 @@ def doubting_shares(edges: Sequence[Edge], sample: Sample, knowledge: Knowledge)
     ]
 
 
-def without_known_formulas(notes: Sequence[str], sample: Sample) -> list[str]:
+def without_known_formulas(notes: Sequence[Note], sample: Sample) -> list[Note]:
     """Return the search's notes, less its warnings of formulas that have been allowed for."""
-    known = tuple(f"Column {name!r} is almost a formula" for name in sample.computed)
-    return [note for note in notes if not note.startswith(known)]
+    known = [note for note in of_kind(notes, NEAR_FORMULA) if note.columns[0] in sample.computed]
+    return [note for note in notes if note not in known]

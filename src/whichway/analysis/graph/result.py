@@ -9,14 +9,21 @@ from typing import TYPE_CHECKING, Any
 import networkx as nx
 import pandas as pd
 
-from whichway.analysis.graph.show.text import edge_table
+from whichway.analysis.graph.show.text import caption_of, edge_table
 from whichway.base.pickling import public
 from whichway.base.printed_table import PrintedTable
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_LATER_FIELDS = {"probability": float("nan"), "size": float("nan"), "lag": 0, "doubt": ""}
+_LATER_FIELDS = {
+    "probability": float("nan"),
+    "size": float("nan"),
+    "lag": 0,
+    "doubt": "",
+    "data_probability": float("nan"),
+    "basis": "",  # the data's, or the user's: it was not recorded
+}
 
 
 @public
@@ -25,12 +32,15 @@ class Graph:
     """The direct causes in a table. Printing it explains it.
 
     Attributes:
-        edges: A row for each edge, strongest first. Where `directed` is False, the data do not
-            tell `cause` from `effect`. `score` is the log evidence for the edge in nats, and
-            `support` is NaN without `resamples`. `probability` is that of cause -> effect against
-            the reverse. `size` is the change in the effect, in its own units, for a standard
-            deviation of the cause; labels without an order have none. `lag` is the steps by which
-            the cause comes first. `doubt` says why the edge is in doubt, and is empty for most.
+        edges: A row for each edge, strongest first. Where `directed` is False, it is not known
+            which of `cause` and `effect` is the cause. `score` is the log evidence for the edge in
+            nats, and `support` is NaN without `resamples`. `probability` is that of cause -> effect
+            against the reverse. `size` is the change in the effect, in its own units, for a
+            standard deviation of the cause, or between its values if it has two; labels without an
+            order have none. `lag` is the steps by which the cause comes first. `doubt` says why
+            the edge is in doubt, and is empty for most. `data_probability` is the probability
+            without the columns' names, and NaN where your knowledge settles it. `basis` is what
+            the direction rests on: "data", "names", "both" or "knowledge".
         notes: Sentences on what was done to the data, and on what the graph assumes.
     """
 
@@ -47,6 +57,9 @@ class Graph:
     _turning: tuple[tuple[str, str, int], ...] = ()  # edges whose effect both rises and falls
     _group: tuple[str, ...] = ()  # the columns that name the subjects
     _time: str | None = None  # only one that the user named, as it changes what `effect` estimates
+    _decisions: tuple[str, ...] = ()  # that shaped the graph, as phrases for its first line
+    _routine_notes: tuple[str, ...] = ()
+    _around: str | None = None  # the column, if this is only the part of a graph around it
 
     @staticmethod
     def _migrated(stored: dict[str, Any]) -> dict[str, Any]:
@@ -89,7 +102,12 @@ class Graph:
             "seed": self._seed,
             "resamples": self._resamples,
             "version": self._version,
+            **({} if self._around is None else {"around": self._around}),
         }
+
+    def text(self, verbose: bool = False) -> str:
+        """What printing the graph shows. With `verbose`, it has the full legend and every note."""
+        return self._table(verbose).to_text()
 
     def plot(self) -> Figure:
         """The figure of `--plot`, in layers. A notebook shows it, and `savefig` writes it."""
@@ -100,13 +118,13 @@ class Graph:
             required = (cause, effect) in self._required and not fields["lag"]
             turns = (cause, effect, fields["lag"]) in self._turning
             graph.add_edge(cause, effect, **fields, required=required, turns=turns)
-        return draw(graph, self._tiers)
+        return draw(graph, self._tiers, self._around)
 
     def __repr__(self) -> str:
-        return self._table().to_text()
+        return self.text()
 
     def _repr_html_(self) -> str:
-        return self._table().to_html()
+        return self._table(verbose=False).to_html()
 
     def _rows_named(self) -> dict[str, Any]:
         """The group and the time. A group of several columns is a list."""
@@ -118,5 +136,8 @@ class Graph:
             cause, effect = edge.pop("cause"), edge.pop("effect")
             yield cause, effect, {key: cell for key, cell in edge.items() if cell is not None}
 
-    def _table(self) -> PrintedTable:
-        return edge_table(self.edges, self._columns, self._rows, self.notes, self._turning)
+    def _table(self, verbose: bool) -> PrintedTable:
+        counts = len(self.edges), len(self._columns), self._rows
+        caption = caption_of(*counts, self._decisions, self._around)
+        notes = [note for note in self.notes if verbose or note not in self._routine_notes]
+        return edge_table(caption, self.edges, self._columns, notes, self._turning, verbose=verbose)

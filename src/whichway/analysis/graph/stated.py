@@ -11,6 +11,7 @@ from whichway.analysis.graph.causal_learn import as_digraph
 from whichway.analysis.graph.knowledge import Knowledge, Link, Skeleton
 from whichway.analysis.read.table import Table
 from whichway.base.errors import InputError, listed, unknown_name
+from whichway.base.notes import Note
 
 Naming = Callable[[Any], str]
 
@@ -24,7 +25,8 @@ class Stated:
     def essential(self) -> set[str]:
         """The columns of the edges that the graph must have."""
         skeleton = self.knowledge.skeleton or Skeleton((), ())
-        return {*sum((*self.knowledge.require, *skeleton.arrows, *skeleton.open), ())}
+        links = (*self.knowledge.require, *skeleton.arrows, *skeleton.open)
+        return {name for link in links for name in link}
 
     @property
     def named(self) -> set[str]:
@@ -37,25 +39,29 @@ class Stated:
         others = {} if rest is None else dict.fromkeys(names, rest)
         return others | {name: number for number, tier in enumerate(tiers) for name in tier}
 
-    def about(self, names: Sequence[str]) -> tuple[Knowledge, list[str]]:
+    def about(self, names: Sequence[str]) -> tuple[Knowledge, list[Note]]:
         """The knowledge about these columns, checked, with notes on how it was understood."""
         tiers, rest, notes = list(self.knowledge.tiers), self.rest, []
         others = [name for name in names if not any(name in tier for tier in tiers)]
         if len(tiers) == 1 and rest is None:  # alone, a tier would say nothing
             tiers, rest = [*tiers, ()], 1
-            notes.append("The one tier was taken to come before all the other columns.")
+            text = "The one tier was taken to come before all the other columns."
+            notes.append(Note("one tier", text))
         if rest is not None:
-            tiers[rest] += (*others,)
+            tiers[rest] += tuple(others)
         elif tiers and others:
-            notes.append(
+            text = (
                 f"In no tier, and so free to come before or after any column: {listed(others, 8)}. "
                 "A tier of ... takes all such columns."
             )
-        knowledge, conflicts = replace(self.knowledge, tiers=(*tiers,)).settled()
+            notes.append(Note("in no tier", text, columns=others))
+        knowledge, conflicts = replace(self.knowledge, tiers=tuple(tiers)).settled()
         if knowledge.skeleton:
-            notes.append("The edges are the skeleton's. Only its open edges were judged.")
+            text = "The edges are the skeleton's. Only its open edges were judged."
+            notes.append(Note("skeleton", text))
         elif tiers or knowledge.forbid or knowledge.require:
-            notes.append("Your tiers and edges were taken as true, and may have set a direction.")
+            text = "Your tiers and edges were taken as true, and may have set a direction."
+            notes.append(Note("knowledge", text, routine=True))
         return knowledge, [*notes, *conflicts]
 
 
@@ -139,7 +145,7 @@ def _skeleton(given: Any, table: Table, name: Naming) -> Skeleton:
         if graph.has_edge(b, a) or not directed
     }
     arrows = [(a, b) for a, b in graph.edges if (min(a, b), max(a, b)) not in links]
-    return Skeleton((*sorted(arrows),), (*sorted(links),), estimated)
+    return Skeleton(tuple(sorted(arrows)), tuple(sorted(links)), estimated)
 
 
 def _from_causal_learn(result: Any) -> nx.DiGraph:

@@ -18,12 +18,13 @@ from whichway.replication.datasets.formats import read_pairmeta
 from whichway.replication.datasets.tables.labelled import REAL, at_lag
 from whichway.replication.report.captions import failure_counts, why_not_run
 from whichway.replication.report.measures.graphs import against_truth, firm_edges
-from whichway.replication.report.measures.real_tables import judged_by_order
+from whichway.replication.report.measures.real_tables import judged_by_order, judged_with_names
 from whichway.replication.report.study_scores import KEYS, StudyScores
 from whichway.replication.study.granger import granger_score
 from whichway.replication.study.provenance import provenance
 from whichway.replication.study.recipe import Recipe
 from whichway.replication.study.scores import COLUMNS, TABLE_COLUMNS
+from whichway.replication.study.searchers import OURS
 from whichway.replication.study.shard import STORES
 from whichway.replication.study.shorthand import short_name
 from whichway.run.evaluator import conclude
@@ -104,7 +105,7 @@ def _row(entry: Entry, recipe: Recipe, found: Mapping[str, list[Record]]) -> dic
         "reason": records[-1].reason,
     }
     if recipe.subject == "tables":
-        return row | _edge_counts(entry, records[0])
+        return row | _edge_counts(entry, records[0], ours=recipe.method.name == OURS)
     rows = records[0].rows or len(entry.pair or ())
     row |= {"truth": entry.truth, "weight": entry.weight, "rows": rows}
     if entry.pair is None or row["status"] != "ok":
@@ -130,7 +131,7 @@ def _row(entry: Entry, recipe: Recipe, found: Mapping[str, list[Record]]) -> dic
     }
 
 
-def _edge_counts(entry: Entry, record: Record) -> dict[str, Any]:
+def _edge_counts(entry: Entry, record: Record, *, ours: bool) -> dict[str, Any]:
     """A search that failed counts as one that found no edge."""
     edges = [Edge(**{k: v for k, v in each.items() if k != "support"}) for each in record.edges]
     edges = [edge._replace(cause=at_lag(edge.cause, edge.lag)) for edge in edges]
@@ -138,7 +139,11 @@ def _edge_counts(entry: Entry, record: Record) -> dict[str, Any]:
     columns = entry.table.sample.columns if entry.table else ()
     row: dict[str, Any] = {"kind": entry.kind, "columns": len(columns)}
     if entry.kind == REAL:
-        return row | judged_by_order(edges, columns, set(links))
+        row |= judged_by_order(edges, columns, set(links))
+        if ours:
+            origin = entry.table.origin if entry.table else ""
+            row |= judged_with_names(edges, [each.name for each in columns], set(links), origin)
+        return row
     if shares := [each["support"] for each in record.edges if "support" in each]:
         row |= firm_edges(edges, shares, nx.DiGraph(links))
     return row | against_truth(edges, nx.DiGraph(links))

@@ -21,7 +21,7 @@ COLUMNS: dict[str, Any] = {
 }
 TABLE_COLUMNS = ["set", "kind", "table", "method", "columns", "status", "reason", "seconds"]
 _TEXT = {name for name, kind in COLUMNS.items() if kind is str}.union(
-    *KEYS.values(), ["probabilities"]
+    *KEYS.values(), ["probabilities", "named_probabilities"]
 )
 
 

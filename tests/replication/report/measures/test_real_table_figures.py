@@ -49,3 +49,19 @@ def test_the_table_of_a_stored_study(tmp_path):
         ("90 to 100%", 2, 100),
     ]
     assert control["method"] in table.to_markdown()
+
+
+def test_one_search_gives_the_rows_with_and_without_names(tmp_path):
+    edges, order = [Edge("died", "age", True, 9, 0.8)], {("age", "died")}
+    columns = [Column(name, np.arange(20.0)) for name in ("age", "died")]
+    row = {"set": "s", "table": "t", "group": "g", "method": "whichway", "status": "ok"}
+    row |= real_tables.judged_by_order(edges, columns, order)
+    peer = row | {"method": "PC", "probabilities": ""}
+    row |= real_tables.judged_with_names(edges, ["age", "died"], order, "g")
+    write_frame(pd.DataFrame([row, peer]), tmp_path / "scores.csv")
+    table = TABLES["real-tables"].build(StudyScores(read_scores(tmp_path / "scores.csv"), {}, {}))
+
+    arrows = table.data.query("origins == 'all' and band.isna()").set_index("method")
+    assert list(arrows["right"])[:3] == [100, 0, 0] and arrows.index[0] == real_tables.WITH_NAMES
+    named, plain = table.data.query("origins == 'all' and band == 'all'")["log_loss"]
+    assert named < -np.log(0.72) and plain == pytest.approx(-np.log(0.2))

@@ -14,9 +14,9 @@ from whichway.analysis.graph.search.findings import Findings, Pairing
 from whichway.base.column import Array
 
 ARROW_FROM = 0.72  # the probability from which an edge gets an arrow
-_SUREST = 0.999  # only what the user knows is certain
+SUREST = 0.999  # only what the user knows is certain
 # Below this, an open edge keeps the search's direction, so that chance makes no new collider.
-_TURN_FROM = 0.6
+TURN_FROM = 0.6
 _COLUMN_VARIANCE = 1.0  # of the learner's error in how early a column is, in log odds
 _CLEAR_LEAD = 20.0  # nats, about three edges' cost
 _COLLIDER_LOG_ODDS = 1.4  # 80%
@@ -81,8 +81,8 @@ def directions_of(
         elif edge in findings.doubts:
             wanted[edge] = Direction(*edge, 0.5, False)
         else:
-            cause, effect = edge[::-1] if probabilities[edge[::-1]] >= _TURN_FROM else edge
-            chance = float(np.clip(probabilities[cause, effect], 0.5, _SUREST))
+            cause, effect = edge[::-1] if probabilities[edge[::-1]] >= TURN_FROM else edge
+            chance = float(np.clip(probabilities[cause, effect], 0.5, SUREST))
             wanted[edge] = Direction(cause, effect, chance, chance >= ARROW_FROM)
     graph = nx.empty_graph(len(findings.columns), nx.DiGraph)
     graph.add_edges_from((a, b) for b in list(graph) for a in earlier[b] if a in graph)

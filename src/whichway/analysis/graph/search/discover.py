@@ -17,9 +17,13 @@ from whichway.analysis.graph.search.scores import Scores
 from whichway.analysis.graph.search.weak_spots import notes_on
 from whichway.analysis.rows.canonical import canonical
 from whichway.base.column import Column
+from whichway.base.notes import Note
 
 _PILOT_FROM = 2000  # rows; a longer table starts from the best order of a sample of it
 _PILOT_SHARE = 0.25
+
+# What an edge's direction rests on. `NAMES` is for an arrow that the values alone do not give.
+DATA, NAMES, BOTH, KNOWLEDGE = "data", "names", "both", "knowledge"
 
 
 class Edge(NamedTuple):
@@ -30,6 +34,8 @@ class Edge(NamedTuple):
     probability: float = math.nan  # of cause -> effect against the reverse; a peer has none
     lag: int = 0  # how many steps before the effect the cause acts
     doubt: str = ""  # why the edge should not be trusted
+    data_probability: float = math.nan  # that of the values alone, unless the user settled it
+    basis: str = DATA
 
 
 def discover(
@@ -38,7 +44,7 @@ def discover(
     *,
     origin: str = "",
     on_step: Callable[[], object] = lambda: None,
-) -> tuple[list[Edge], list[str]]:
+) -> tuple[list[Edge], list[Note]]:
     """The edges, strongest first, and notes on what the search could not settle.
 
     A table of a known `origin` is directed only by weights that have not seen that source.
@@ -51,7 +57,7 @@ def discover(
 
 def edges_found(
     search: Search, nodes: int | None = None, *, origin: str = "", start: Order | None = None
-) -> tuple[list[Edge], list[str]]:
+) -> tuple[list[Edge], list[Note]]:
     """Run a search and direct its edges. Columns after the first `nodes` precede all the others."""
     names = [column.name for column in search.scores.columns]
     orders = search.best_orders(start)
@@ -62,10 +68,8 @@ def edges_found(
     edges = []
     for a, b in edges_of(parents):
         cause, effect, probability, directed = directions.get((a, b), (a, b, 1.0, True))
-        score, doubt = (
-            search.scores.edge_evidence(b, parents[b], a),
-            findings.doubts.get((a, b), ""),
-        )
+        score = search.scores.edge_evidence(b, parents[b], a)
+        doubt = findings.doubts.get((a, b), "")
         edges.append(Edge(names[cause], names[effect], directed, score, probability, doubt=doubt))
     return sorted(edges, key=lambda edge: -edge.score), notes_on(search, parents[:nodes])
 

@@ -27,13 +27,14 @@ from whichway.analysis.graph.structured.trend_doubts import doubted_for_serial_r
 from whichway.analysis.rows.between import varies
 from whichway.analysis.rows.sample import Sample
 from whichway.base.errors import listed
+from whichway.base.notes import Note
 from whichway.base.pair import MIN_ROWS
 
 VERSION = 7  # raise it when a graph's results change: stored searches are then done again
 
 UNJUDGED = "too few rows or groups to judge it"
 
-Found = tuple[list[Edge], list[str]]
+Found = tuple[list[Edge], list[Note]]
 
 
 def find_graph(
@@ -56,10 +57,10 @@ def find_graph(
     return edges, notes
 
 
-def links_of(sample: Sample, knowledge: Knowledge) -> set[tuple[str, str, int]]:
-    """Return each edge's cause, effect and lag, without asking how far it can be trusted."""
+def unchecked_edges(sample: Sample, knowledge: Knowledge) -> list[Edge]:
+    """Return the edges, without asking whether serial rows could have made them."""
     edges, _ = _search(sample, knowledge, "", lambda: None)
-    return {(edge.cause, edge.effect, edge.lag) for edge in edges}
+    return edges
 
 
 def _search(
@@ -130,27 +131,29 @@ def _edges_within(
             trend = sample.time and edge.cause == sample.time.name
             what = f"a trend in {edge.cause!r}" if trend else edge.cause
             follow.setdefault("their own past" if cause.past_of else what, set()).add(edge.effect)
-    notes += [
-        f"These follow {what}, which is allowed for and gets no edge: {listed(sorted(names), 8)}."
-        for what, names in sorted(follow.items())
-    ]
+    for what, followers in sorted(follow.items()):
+        names = sorted(followers)
+        text = f"These follow {what}, which is allowed for and gets no edge: {listed(names, 8)}."
+        notes.append(Note("followed", text, columns=names, routine=True))
     return edges, notes + on_search
 
 
-def _informative(sample: Sample) -> tuple[Sample, list[str]]:
+def _informative(sample: Sample) -> tuple[Sample, list[Note]]:
     """Drop the rows that have no past or are alone in their group, and what is then constant."""
     names, notes = sample.names, []
     sample = sample.comparable()
     if len(sample) < MIN_ROWS:
-        needs = ["have their whole past"] * bool(sample.past)
-        needs += ["share their group with another"] * bool(sample.group)
-        note = (
+        needs = ["have their whole past"] if sample.past else []
+        if sample.group:
+            needs.append("share their group with another")
+        text = (
             f"No edge between {listed(names, 8)} could be judged: {len(sample)} rows "
             f"{' and '.join(needs)}, and {MIN_ROWS} are needed."
         )
-        return sample.only(()), [note]
+        return sample.only(()), [Note("too few rows", text, columns=names)]
     if fixed := [each.name for each in sample.columns if not varies(each, sample.group)]:
-        notes.append(f"These do not change in the rows that can be compared: {listed(fixed, 8)}.")
+        text = f"These do not change in the rows that can be compared: {listed(fixed, 8)}."
+        notes.append(Note("unchanging", text, columns=fixed))
     sample = sample.only({*names} - {*fixed})
     time = sample.time if sample.time and varies(sample.time, sample.group) else None
     past = [
@@ -158,7 +161,7 @@ def _informative(sample: Sample) -> tuple[Sample, list[str]]:
         for column in sample.past
         if varies(column, sample.group) and not (time and column.past_of == time.name)
     ]
-    return replace(sample, past=(*past,), time=time), notes
+    return replace(sample, past=tuple(past), time=time), notes
 
 
 def _unused(name: str, taken: list[str]) -> str:

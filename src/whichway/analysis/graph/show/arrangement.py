@@ -10,7 +10,7 @@ from whichway.analysis.graph.show.layers import EdgeKey, Layers, layered, positi
 from whichway.base.column import Array
 
 HEAD = 5.5  # the length of an arrowhead
-NARROWEST = 290.0  # the width of the legend and the small print
+NARROWEST = 290.0  # the width of a short legend
 _PAGE = np.array([7.0, 7.5]) * 72  # the layers run in whichever direction fits this better
 _SMALL = 0.8  # of the page; a graph that fits within this runs downwards
 _GAP, _LANE, _PORT = 12.0, 7.0, 6.5  # between boxes, passing edges, and the ends of edges

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import networkx as nx
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.figure import Figure
@@ -12,8 +13,9 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import FancyBboxPatch, Patch, PathPatch, Polygon
 from matplotlib.path import Path
 
+from whichway.analysis.graph.search.discover import BOTH, DATA, KNOWLEDGE, NAMES
 from whichway.analysis.graph.show.arrangement import HEAD, NARROWEST, Drawing, arrange
-from whichway.analysis.graph.show.text import edge_label, edge_sign
+from whichway.analysis.graph.show.text import edge_label, edge_sign, percent
 from whichway.base.column import Array
 from whichway.base.plot_style import BACKWARD, FORWARD, GREY, PALETTE, figure_style
 from whichway.base.user_figure import UserFigure, label
@@ -22,8 +24,6 @@ _CAVEAT = "A hidden common cause can put an edge where there is none."
 _NAME_PADDING, _LABEL_PADDING = np.array([12.0, 9.0]), np.array([2.0, 2.0])
 _MARGIN = 6.0
 _SMALL_PRINT, _SMALL_LINE = 7.0, 10.0  # the size of its letters, and the height of a line
-_SMALL_PRINT_WIDTH = 76  # characters, which fit the narrowest picture
-_LEGEND_COLUMNS = 3
 _TIER_NAME_WIDTH = 30.0
 _OWN_PAST = "↺"
 
@@ -32,42 +32,45 @@ class _Support(NamedTuple):
     least: float
     width: float
     alpha: float
-    meaning: str
 
 
 _SUPPORTS = (
-    _Support(0.9, 1.5, 1.0, "support ≥ 90%"),
-    _Support(0.5, 0.9, 0.75, "support ≥ 50%"),
-    _Support(0.0, 0.6, 0.4, "support < 50%"),
+    _Support(0.9, 1.5, 1.0),
+    _Support(0.5, 0.9, 0.75),
+    _Support(0.0, 0.6, 0.4),
 )
-_PLAIN = "direction from the data"
+_BY_BASIS = {DATA: "data", BOTH: "data and names", NAMES: "names", KNOWLEDGE: "your knowledge"}
 _LOOKS: dict[str, dict[str, Any]] = {
-    _PLAIN: {"color": FORWARD},
-    "required": {"color": "black"},
+    _BY_BASIS[DATA]: {"color": FORWARD},
+    _BY_BASIS[BOTH]: {"color": "#4B2E83"},
+    _BY_BASIS[NAMES]: {"color": "#C2478D"},
+    _BY_BASIS[KNOWLEDGE]: {"color": "black"},
     "delayed": {"color": PALETTE[2]},
-    "direction not known": {"color": BACKWARD, "linestyle": (0, (3.5, 2))},
+    "open": {"color": BACKWARD, "linestyle": (0, (3.5, 2))},
     "doubtful": {"color": "0.45", "linestyle": (0, (1, 1.5))},
 }
+_CENTRE: dict[str, Any] = {"ec": "black", "fc": "#FFF3D1", "lw": 1.2}
 _NO_TIER: dict[str, Any] = {"ec": "0.25", "fc": "white", "lw": 0.7, "ls": (0, (2, 1.5))}
 
 
 @figure_style()
-def draw(graph: nx.MultiDiGraph, tiers: Sequence[Sequence[str]] = ()) -> Figure:
+def draw(
+    graph: nx.MultiDiGraph, tiers: Sequence[Sequence[str]] = (), around: str | None = None
+) -> Figure:
     """Draw a node for each column and an edge for each row of `Graph.edges`, cycles included."""
     figure = UserFigure()
     figure.set_layout_engine("none")
     axes = figure.add_axes((0, 0, 1, 1))
     axes.set_axis_off()
-    doubts = list(dict.fromkeys(doubt for *_, doubt in graph.edges(data="doubt") if doubt))
     between = graph.copy()
     between.remove_edges_from(list(nx.selfloop_edges(graph, keys=True)))
 
     centred: dict[str, Any] = {"ha": "center", "va": "center", "linespacing": 1.1}
     backed = {"boxstyle": "round,pad=0.12", "fc": "white", "lw": 0}
-    texts = {n: axes.text(0, 0, _name_text(graph, n, doubts), size=9, **centred) for n in graph}
+    texts = {n: axes.text(0, 0, _name_text(graph, n), size=9, **centred) for n in graph}
     for key, edge in between.edges.items():
         look = {"size": _SMALL_PRINT, "c": _LOOKS[_kind(edge)]["color"], "bbox": backed}
-        texts[key] = axes.text(0, 0, _edge_text(edge, doubts), **look, **centred)
+        texts[key] = axes.text(0, 0, _edge_text(edge), **look, **centred)
     figure.use_fallback_fonts()
     renderer = RendererAgg(1, 1, figure.dpi)
     sizes = {
@@ -83,13 +86,13 @@ def draw(graph: nx.MultiDiGraph, tiers: Sequence[Sequence[str]] = ()) -> Figure:
     for name in graph:
         edge, face = ("0.25", "#F2F6FA") if between.degree(name) else (GREY, "white")
         look = _NO_TIER if name in free else {"ec": edge, "fc": face, "lw": 0.7}
-        _draw_box(axes, *drawing.boxes[name], **look)
+        _draw_box(axes, *drawing.boxes[name], **(_CENTRE if name == around else look))
     for key, curve in drawing.curves.items():
         _draw_edge(axes, curve, graph.edges[key])
         if not drawing.downwards:
             texts[key].set_text(texts[key].get_text().replace("↓", "→"))
     low, high = _draw_tiers(axes, drawing, tiers)
-    _frame(axes, low, high, _legend(between, any_free=bool(free)), _small_print(graph, doubts))
+    _frame(axes, low, high, _legend(between, any_free=bool(free)), _small_print(graph))
     figure.use_fallback_fonts()
     return figure
 
@@ -97,29 +100,26 @@ def draw(graph: nx.MultiDiGraph, tiers: Sequence[Sequence[str]] = ()) -> Figure:
 def _kind(edge: Mapping[str, Any]) -> str:
     if edge.get("doubt"):
         return "doubtful"
-    if edge.get("required"):
-        return "required"
     if edge.get("lag"):
         return "delayed"
-    return _PLAIN if edge["directed"] else "direction not known"
+    return _BY_BASIS[edge.get("basis") or DATA] if edge["directed"] else "open"
 
 
-def _name_text(graph: nx.MultiDiGraph, name: str, doubts: list[str]) -> str:
+def _name_text(graph: nx.MultiDiGraph, name: str) -> str:
     """Return a column's name, above the lags at which its own past drives it."""
-    loops = sorted(graph.get_edge_data(name, name, default={}).values(), key=lambda e: e["lag"])
-    lags = ", ".join(f"{edge['lag']}{_footnote(edge, doubts)}" for edge in loops)
-    return label(name, 18, 3) + (f"\n{_OWN_PAST} lag {lags}" if loops else "")
+    lags = sorted(edge["lag"] for edge in graph.get_edge_data(name, name, default={}).values())
+    own_past = f"\n{_OWN_PAST} lag {', '.join(map(str, lags))}" if lags else ""
+    return label(name, 18, 3) + own_past
 
 
-def _edge_text(edge: Mapping[str, Any], doubts: list[str]) -> str:
+def _edge_text(edge: Mapping[str, Any]) -> str:
     """Return an edge's label. With no arrowhead, it must say which way its probability is for."""
     way = " ↓" if "probability" in edge and not edge["directed"] else ""
     sign = f"({edge_sign(edge)}) " if edge_sign(edge) else ""
-    return f"{sign}{edge_label(edge)}{way}{_footnote(edge, doubts)}".strip()
-
-
-def _footnote(edge: Mapping[str, Any], doubts: list[str]) -> str:
-    return f" [{doubts.index(edge['doubt']) + 1}]" if edge.get("doubt") else ""
+    text = f"{sign}{edge_label(edge)}{way}".strip()
+    if edge.get("basis") in (NAMES, BOTH):
+        text += f"\ndata {percent(edge['data_probability'])}"
+    return text
 
 
 def _draw_box(axes: Axes, centre: Array, size: Array, **look: Any) -> None:
@@ -136,7 +136,9 @@ def _draw_edge(axes: Axes, curve: Array, edge: Mapping[str, Any]) -> None:
         tip, heading = curve[-1], np.sign(np.round(curve[-1] - curve[-4], 6))
         base, wing = tip - HEAD * heading, 0.42 * HEAD * heading[::-1]
         head = [tip, base + wing, base - wing]
-        axes.add_patch(Polygon(head, color=look["color"], alpha=look.get("alpha"), lw=0))
+        hollow = edge.get("basis") == NAMES  # so that it can be told in black and white too
+        fill = {"fc": "white", "lw": 0.7} if hollow else {"fc": look["color"], "lw": 0}
+        axes.add_patch(Polygon(head, ec=look["color"], alpha=look.get("alpha"), **fill))
         curve = np.vstack([curve[:-3], curve[-4], base, base])
     path = Path(curve, [Path.MOVETO] + [Path.CURVE4] * (len(curve) - 1))
     axes.add_patch(PathPatch(path, fill=False, zorder=0.5, **look))
@@ -159,46 +161,48 @@ def _draw_tiers(axes: Axes, drawing: Drawing, tiers: Sequence[Sequence[str]]) ->
 
 
 def _legend(graph: nx.MultiDiGraph, *, any_free: bool) -> list[Any]:
-    """Return a sample of each special look that the picture uses."""
-    edges = list(graph.edges.values())
-    kinds = {_kind(edge) for edge in edges} - {_PLAIN}
+    """Return a sample of each look that the picture uses."""
+    kinds = {_kind(edge) for edge in graph.edges.values()}
     samples: list[Any] = [
         Line2D([], [], lw=1, label=kind, **look) for kind, look in _LOOKS.items() if kind in kinds
     ]
     if any_free:
         samples.append(Patch(label="in no tier", **_NO_TIER))
-    if any("support" in edge for edge in edges):
-        samples += [
-            Line2D([], [], c="0.2", lw=each.width, alpha=each.alpha, label=each.meaning)
-            for each in _SUPPORTS
-        ]
     return samples
 
 
-def _small_print(graph: nx.MultiDiGraph, doubts: list[str]) -> str:
-    lines = [f"[{number}] Doubtful: {doubt}" for number, doubt in enumerate(doubts, 1)]
-    if any("%" in edge_label(edge) for edge in graph.edges.values()):
-        lines.append("A per cent is the probability of that direction against the reverse.")
-    if signs := {edge_sign(edge) for edge in graph.edges.values()} - {""}:
-        both = "; with (±) it does both" * ("±" in signs)
-        lines.append(f"An effect rises (+) or falls (−) with its cause{both}.")
+def _small_print(graph: nx.MultiDiGraph) -> str:
+    """Return at most two lines, so that with the samples the legend has three."""
+    edges, marks = list(graph.edges.values()), []
+    if any("%" in edge_label(edge) for edge in edges):
+        marks.append("% is the probability of that direction")
+    signs = {edge_sign(edge) for edge in edges} - {""}
+    if signs:
+        marks.append(
+            "(+) raises, (−) lowers, (±) both" if "±" in signs else "(+) raises, (−) lowers"
+        )
+    if any("support" in edge for edge in edges):
+        marks.append("faint lines have less support")
     if nx.number_of_selfloops(graph):
-        lines.append(f"{_OWN_PAST} marks a column that depends on its own past.")
-    return "\n".join(label(line, _SMALL_PRINT_WIDTH, 3) for line in [*lines, _CAVEAT])
+        marks.append(f"{_OWN_PAST} follows its own past")
+    return f"{'; '.join(marks)}.\n{_CAVEAT}" if marks else _CAVEAT
 
 
 def _frame(axes: Axes, low: Array, high: Array, legend: list[Any], small_print: str) -> None:
     """Write the legend and the small print beneath the graph, and size the figure to fit."""
     middle, top = (low[0] + high[0]) / 2, high[1] + 2 * _MARGIN
+    written: list[Artist] = []
     if legend:
         place: dict[str, Any] = {"bbox_to_anchor": (middle, top), "bbox_transform": axes.transData}
-        spacing: dict[str, Any] = {"borderaxespad": 0, "borderpad": 0, "handlelength": 2.5}
-        look: dict[str, Any] = {"ncols": _LEGEND_COLUMNS, "fontsize": _SMALL_PRINT}
-        axes.legend(handles=legend, loc="upper center", **place, **spacing, **look)
-        top += _SMALL_LINE * np.ceil(len(legend) / _LEGEND_COLUMNS) + _MARGIN
+        spacing: dict[str, Any] = {"borderaxespad": 0, "borderpad": 0, "columnspacing": 1.2}
+        look: dict[str, Any] = {"ncols": len(legend), "fontsize": _SMALL_PRINT, "handlelength": 2.5}
+        written.append(axes.legend(handles=legend, loc="upper center", **place, **spacing, **look))
+        top += _SMALL_LINE + _MARGIN / 2
     look = {"ha": "center", "va": "top", "size": _SMALL_PRINT, "c": "0.35", "linespacing": 1.4}
-    axes.text(middle, top, small_print, **look)
+    written.append(axes.text(middle, top, small_print, **look))
     bottom = top + _SMALL_LINE * len(small_print.splitlines()) + _MARGIN
-    half = max(high[0] - low[0], NARROWEST) / 2 + _MARGIN
+    dpi = axes.figure.dpi
+    widths = [each.get_window_extent(RendererAgg(1, 1, dpi)).width * 72 / dpi for each in written]
+    half = max(high[0] - low[0], NARROWEST, *widths) / 2 + _MARGIN
     axes.set(xlim=(middle - half, middle + half), ylim=(bottom, low[1] - _MARGIN))
     axes.figure.figure.set_size_inches(2 * half / 72, (bottom - low[1] + _MARGIN) / 72)

@@ -9,6 +9,9 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import logit
 
+from whichway.analysis.graph.knowledge import Knowledge, Link
+from whichway.analysis.graph.names.arrows import with_names
+from whichway.analysis.graph.names.prior import NamePrior, shipped
 from whichway.analysis.graph.search.discover import Edge
 from whichway.base.column import Array, Column
 from whichway.replication.report.measures.calibration import log_loss
@@ -17,29 +20,58 @@ from whichway.replication.report.measures.metrics import Estimate, accuracy, auc
 
 OUTCOMES = ("right", "reversed", "open")
 BANDS = (0.5, 0.6, 0.7, 0.8, 0.9, 1.0)  # of the probability given to the likelier direction
+WITH_NAMES = "whichway with names"  # the label of the rows from `as_named`
 _SUREST = 1e-6  # so that one edge that is certain and wrong leaves the log loss finite
 
 
 def judged_by_order(
-    edges: Sequence[Edge], columns: Sequence[Column], order: Collection[tuple[str, str]]
+    edges: Sequence[Edge], columns: Sequence[Column], order: Collection[Link]
 ) -> dict[str, Any]:
     """Return a table's counts, the control's, and the probability given to each known order."""
     control = against_order(_coarser_first(edges, columns), order)
+    return {
+        **against_order(edges, order),
+        **{f"control_{outcome}": control[outcome] for outcome in OUTCOMES},
+        "probabilities": _probabilities(edges, order),
+    }
+
+
+def judged_with_names(
+    edges: Sequence[Edge], names: Sequence[str], order: Collection[Link], origin: str
+) -> dict[str, Any]:
+    """Return the same for whichway's edges once the names have directed them.
+
+    Names take no part in the search, so one stored search gives the figures with and without.
+    """
+    named = with_names(edges, NamePrior(names, shipped(origin)), Knowledge())
+    counts = against_order(named, order)
+    return {
+        **{f"named_{outcome}": counts[outcome] for outcome in OUTCOMES},
+        "named_probabilities": _probabilities(named, order),
+    }
+
+
+def _probabilities(edges: Sequence[Edge], order: Collection[Link]) -> str:
     stated = [
         edge.probability if (edge.cause, edge.effect) in order else 1 - edge.probability
         for edge in edges
         if (edge.cause, edge.effect) in order or (edge.effect, edge.cause) in order
     ]
-    return {
-        **against_order(edges, order),
-        **{f"control_{outcome}": control[outcome] for outcome in OUTCOMES},
-        "probabilities": " ".join(f"{each:.6f}" for each in stated if not np.isnan(each)),
-    }
+    return " ".join(f"{each:.6f}" for each in stated if not np.isnan(each))
 
 
 def as_control(rows: pd.DataFrame) -> pd.DataFrame:
     """Return the rows with the control's directions in place of the search's own."""
     return rows.assign(probabilities="", **{each: rows[f"control_{each}"] for each in OUTCOMES})
+
+
+def as_named(rows: pd.DataFrame) -> pd.DataFrame:
+    """Return the rows that were judged with names too, with those directions in place."""
+    fields = {f"named_{each}": each for each in (*OUTCOMES, "probabilities")}
+    if "named_right" not in rows:  # only the peers ran, or an earlier release collected them
+        return rows.iloc[:0]
+    judged = rows.dropna(subset="named_right")
+    return judged.drop(columns=list(fields.values())).rename(columns=fields)
 
 
 def shares(rows: pd.DataFrame) -> dict[str, Estimate]:

@@ -7,6 +7,7 @@ import pandas as pd
 from whichway.base.printed_table import NOT_RUN, PrintedTable, not_run_table
 from whichway.replication.report.captions import failure_counts, why_not_run
 from whichway.replication.report.catalogue import TABLES
+from whichway.replication.report.measures.real_tables import WITH_NAMES, as_named
 from whichway.replication.report.study_scores import StudyScores
 
 
@@ -50,7 +51,8 @@ def real(study: StudyScores) -> PrintedTable:
     if (rows := study.scores.query("kind == 'real' and status != 'not run'")).empty:
         return not_run_table(caption, *(absent or ["The study has no real tables."]))
     counts = ["edges", "right", "open", "reversed"]
-    together = pd.concat([rows, rows.assign(table="together")])
+    judged = pd.concat([as_named(rows).assign(method=WITH_NAMES), rows]).sort_index(kind="stable")
+    together = pd.concat([judged, judged.assign(table="together")])
     data = together.groupby(["table", "method"], sort=False)[[*counts, "seconds"]].sum()
     place = {name: at for at, name in enumerate(together["table"].unique())}
     data = data.reset_index().sort_values("table", key=lambda each: each.map(place), kind="stable")
@@ -60,6 +62,8 @@ def real(study: StudyScores) -> PrintedTable:
     shown = data.round({"seconds": 1}).set_axis([*headings, "Against, % of edges"], axis=1)
     notes = [
         "Only an edge between two tiers is with them, open or against them.",
+        f"{WITH_NAMES} shares the search of the plain whichway. Neither these tables nor their "
+        "tiers were used in training.",
         "The tables and tiers are from cmu-phil/example-causal-datasets (CC0).",
         *failure_notes(study, rows),
         *absent,

@@ -21,9 +21,8 @@ def write_searches(seed: int, part: int, parts: int, path: str) -> None:
 
 
 def write_weights(searches: Sequence[str], path: str) -> None:
-    from whichway.replication.training.graph.train import (
-        train,  # late, as the searches need no scikit-learn
-    )
+    # Late, as the searches need no scikit-learn.
+    from whichway.replication.training.graph.train import train
 
     with threadpool_limits(1):
         weights = train(

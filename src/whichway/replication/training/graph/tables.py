@@ -108,7 +108,7 @@ def _measured(graph: nx.DiGraph, style: Style, rows: int, rng: Rng) -> list[Colu
         if style.outcome and at == len(graph) - 1:
             forms, noise = {"event": 1}, 1.5 * noise
         latent = _unit(signal + noise)
-        form = rng.choice(list(forms), p=np.array([*forms.values()]) / sum(forms.values()))
+        form = rng.choice(list(forms), p=np.array(list(forms.values())) / sum(forms.values()))
         seen = latent + error * rng.normal(size=rows)
         values = _record(form, signal if form == "zeros" else seen, rng).round(decimals)
         if form in ("category", "factor"):
@@ -204,7 +204,7 @@ def _network(graph: nx.DiGraph, rows: int, rng: Rng) -> list[Column]:
     for at in graph:
         causes, utility = list(graph.predecessors(at)), np.zeros((rows, sizes[at]))
         if causes and not additive:
-            cell = np.ravel_multi_index([codes[each] for each in causes], (*sizes[causes],))
+            cell = np.ravel_multi_index([codes[each] for each in causes], tuple(sizes[causes]))
             utility += sharpness * rng.normal(size=(cell.max() + 1, sizes[at]))[cell]
         for each in causes if additive else ():
             utility += 0.7 * sharpness * rng.normal(size=(sizes[each], sizes[at]))[codes[each]]

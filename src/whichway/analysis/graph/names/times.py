@@ -1,0 +1,115 @@
+"""The times that numbers in names stand for, as in `sales2019`, `re74`, `bmi_week8` or `gdp_lag2`.
+
+Most numbers in names only count, as in `x1`, `item7` or `pm25`, and those order nothing.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from whichway.analysis.graph.names.words import BLANK, NUMBERED, words_of
+
+YEAR, ELAPSED, WAVE, LAG = "year", "elapsed", "wave", "lag"
+_YEARS = range(1800, 2101)
+_CENTURY_FROM = 40  # two digits from here on are a year of the 1900s
+_WIDEST_SPAN = 40  # years between two-digit years of one series
+_MOST_MONTHS = 60
+_DAYS_IN = {
+    **dict.fromkeys(["min", "mins", "minute", "minutes"], 1 / 1440),
+    **dict.fromkeys(["h", "hr", "hrs", "hour", "hours"], 1 / 24),
+    **dict.fromkeys(["d", "day", "days", "tag", "dia", "jour"], 1.0),
+    **dict.fromkeys(["w", "wk", "wks", "week", "weeks", "woche", "semana", "semaine"], 7.0),
+    **dict.fromkeys(["m", "mo", "mos", "mth", "month", "months", "monat", "mes", "mois"], 30.0),
+    **dict.fromkeys(["y", "yr", "yrs", "year", "years", "jahr", "ano"], 365.0),
+}
+_WAVES = {"t", "time", "wave", "visit", "round", "period", "session", "phase", "fu", "followup"}
+_WAVES |= {"term", "semester", "grade", "trimester", "cycle", "welle", "onda", "vague"}
+_LAGS = {"lag", "lagged", "tm"}
+_BACKWARDS = {"ago", "before", "prior", "pre", "past", "last", "previous", "prev"}
+
+
+class Time(NamedTuple):
+    clock: str  # only times on one clock can be compared
+    value: float
+    stem: tuple[str, ...]  # the name's other tokens
+
+
+def times_of(header: Sequence[Sequence[str]]) -> list[Time | None]:
+    """Return the time of each name in a header, from the names' tokens."""
+    times = [_stated_time(tokens) for tokens in header]
+    series: dict[tuple[str, ...], dict[int, str]] = defaultdict(dict)
+    for at, tokens in enumerate(header):
+        numbers = [token for token in tokens if token.isdigit()]
+        stem = tuple(token for token in tokens if not token.isdigit())
+        if numbers and times[at] is None and _can_have_times(stem):
+            series[stem][at] = max(numbers, key=int)
+    # One series of short years shows that the header writes its years so.
+    has_years = any(len(set(own.values())) > 1 and _are_years(own) for own in series.values())
+    for stem, own in series.items():
+        from_zero = len(own) > 1 and "0" in own.values()
+        for at, number in own.items():
+            if has_years and _are_years(own):
+                times[at] = Time(YEAR, _in_full(number), stem)
+            elif from_zero:
+                times[at] = Time(WAVE, int(number), stem)
+    return times
+
+
+def _stated_time(tokens: Sequence[str]) -> Time | None:
+    """Return the time of a name that has a whole year, or a number beside a word for time."""
+    years = [token for token in tokens if len(token) == 4 and token.isdigit()]
+    years = [token for token in years if int(token) in _YEARS]
+    stem = tuple(token for token in tokens if not token.isdigit())
+    if years and (stem in ((), ("y",)) or _can_have_times(stem)):
+        return Time(YEAR, int(max(years)), stem)
+    for at, token in enumerate(tokens):
+        if not token.isdigit():
+            continue
+        for beside in (at - 1, at + 1):
+            if 0 <= beside < len(tokens):
+                rest = tuple(each for place, each in enumerate(tokens) if place not in (at, beside))
+                time = _counted_in(tokens[beside], int(token), rest)
+                if time and not _is_metres(tokens[beside], int(token), unit_first=beside < at):
+                    return time
+    return None
+
+
+def _counted_in(unit: str, number: int, stem: tuple[str, ...]) -> Time | None:
+    # `y2` and `t3` are only labels, but `x_t3` has a time.
+    if len(unit) == 1 and not (stem if unit == "t" else _can_have_times(stem)):
+        return None
+    if unit in _LAGS:
+        return Time(LAG, -number, stem)
+    if unit in _WAVES:
+        return Time(WAVE, number, stem)
+    if unit in _DAYS_IN:
+        days = number * _DAYS_IN[unit]
+        return Time(ELAPSED, -days if _BACKWARDS.intersection(stem) else days, stem)
+    return None
+
+
+def _is_metres(unit: str, number: int, *, unit_first: bool) -> bool:
+    """As in `area_m2` and `sprint_100m`, where `pain_6m` has months."""
+    is_power = unit_first and number in (2, 3)
+    return unit == "m" and (is_power or number > _MOST_MONTHS)
+
+
+def _can_have_times(stem: Sequence[str]) -> bool:
+    """Whether these tokens name something, unlike those of `x74` or `item74`."""
+    tokens = [token for token in stem if len(token) > 1 and not token.isdigit()]
+    kinds = [words_of(token)[0].kind for token in tokens]
+    return NUMBERED not in kinds and any(kind != BLANK for kind in kinds)
+
+
+def _are_years(series: dict[int, str]) -> bool:
+    numbers = series.values()
+    if any(len(number) != 2 for number in numbers):
+        return False
+    years = [_in_full(number) for number in numbers]
+    # `gene17` and `gene23` are not years. One of the last century, or such as 08, shows a series.
+    return min(years) < 2010 and max(years) - min(years) <= _WIDEST_SPAN
+
+
+def _in_full(two_digits: str) -> int:
+    year = int(two_digits)
+    return year + (1900 if year >= _CENTURY_FROM else 2000)
