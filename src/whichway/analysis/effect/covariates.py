@@ -52,6 +52,7 @@ class Covariates:
         bases: list[tuple[tuple[str, ...], Basis]] = [((n,), b) for n, b in self.bases.items()]
         bases += [((), basis) for basis in bases_of(comparison.held)]
         self._parts = [Part(names, line_of(basis)) for names, basis in bases]
+        self._boosted: list[Part] = []  # the predictions of x
         targets = np.vstack([causes, comparison.target])
         self._candidates = _curves(bases) + _products(self.bases, targets, rows)
 
@@ -59,9 +60,9 @@ class Covariates:
         self.span = Stepwise(rows)
         self.span.add(lines)
         self._require_freedom()
+        self.expected: Array | None = None  # of a single cause, by several covariates
         self._with_trees = trees.can_help(self._given, rows)
-        # Trees cut along one input at a time, so they also get the sums that predict x and y.
-        self._sums: list[Array] = []
+        self._sums: list[Array] = []  # of the covariates, which predict x and y
         if self._with_trees and len(self._given) > 1:
             fit = RobustFit(lines, comparison.target, rows)
             self._sums = list(fit.predictions(targets[-_MOST_ARMS_WITH_TREES:]))
@@ -69,7 +70,8 @@ class Covariates:
     @property
     def parts(self) -> list[Part]:
         taken = [(names, term) for names, term in self._candidates if term.taken]
-        return self._parts + [Part(names, term.block(0, term.taken)) for names, term in taken]
+        terms = [Part(names, term.block(0, term.taken)) for names, term in taken]
+        return [*self._parts, *terms, *self._boosted]
 
     @property
     def features(self) -> Array:
@@ -82,6 +84,10 @@ class Covariates:
             for line in self._causes:
                 self._add_trees_of(line)
         self._require_freedom()
+        if len(self._causes) == 1 and len(self._given) > 1:
+            features = self.features
+            self.expected = RobustFit(features, self._causes[0], self._rows).coefficients @ features
+            self._sums.append(self.expected)
 
     def explain_outcome(self, others: Sequence[Term] = ()) -> Array:
         """Return the trees' part of y. `others` compete with the covariates' own terms.
@@ -91,22 +97,35 @@ class Covariates:
         """
         target = self._comparison.target
         self.span.grow(target, [*(term for _, term in self._candidates), *others])
-        prediction = self._predicted(target)
+        prediction = self._grow_trees(target, self._through_trees_of_x())
         return np.zeros(len(target)) if prediction is None else prediction
 
     def _add_trees_of(self, cause: Array) -> None:
-        prediction = self._predicted(cause)
+        prediction = self._grow_trees(cause)
         if prediction is not None:
             features = standardise(prediction)[None]
             self.span.add(features)
-            self._parts.append(Part((), features, by_trees=True))
-            self._sums.append(prediction)
+            self._boosted.append(Part((), features, by_trees=True))
 
-    def _predicted(self, target: Array) -> Array | None:
+    def _through_trees_of_x(self) -> Array | float:
+        """Return the part of y that x's boosted trees explain.
+
+        y's own trees learn it anew, since the bias is then the product of two separate errors.
+        """
+        count = len(self._boosted)
+        if not count:
+            return 0.0
+        features = np.vstack([self._causes, self.features])
+        fit = RobustFit(features, self._comparison.target, self._rows)
+        return fit.coefficients[-count:] @ features[-count:]
+
+    def _grow_trees(self, target: Array, restored: Array | float = 0.0) -> Array | None:
+        """Take the nodes that the target needs, and return the boosted trees' prediction."""
         if not self._with_trees or self.span.residuals(target).var() < EXACT:
             return None
-        inputs = [trees.input_of(column, target) for column in self._given]
-        return trees.predicted(target, np.array([*inputs, *self._sums]), self.span, self._rows)
+        grown = trees.Trees(target, self._given, self._sums, self._rows)
+        self._parts += [Part((), node, by_trees=True) for node in grown.take_nodes(self.span)]
+        return grown.predicted(self.span, restored)
 
     def _require_freedom(self) -> None:
         """Refuse an x or a y of which the covariates and the groups leave nothing to compare."""

@@ -44,7 +44,7 @@ def effect_sample(
     if not as_arms:
         amounts.append(question.x)
     variables = [column for column in used if column.name in amounts and not column.problem]
-    sample = described.stating(lags=0).sample(used, variables=variables, times_may_repeat=True)
+    sample = described.sample(used, variables=variables, times_may_repeat=True)
     if sample.time is None and not question.event:
         sample = panel.with_visits(sample, described)
     if described.choices.time and not question.counts:

@@ -14,7 +14,7 @@ import numpy as np
 
 from whichway.analysis.effect.comparison import Comparison
 from whichway.analysis.effect.covariates import EXACT, Covariates, Part, stacked
-from whichway.base.column import Array, Column
+from whichway.base.column import Array, Column, standardise
 from whichway.stats.additive.regression import bases_of
 from whichway.stats.additive.stepwise import Stepwise, Term, products
 from whichway.stats.robust import Estimates, RobustFit, Rows
@@ -24,7 +24,7 @@ _EFFECT_LEVEL = 0.05  # the chance that f or g gets a needless term; one too few
 _CHANCE_LEVEL = 0.01  # that for a g which follows what the covariates predict of x
 _ROWS_PER_MODIFIER = 10
 _FEW_LOST = 0.05  # of the outcomes; so few cannot move the average by much
-_MISSED = 0.5  # trees are taken to leave up to this much of the bias that they remove
+_MISSED = 0.25  # trees are taken to leave up to this much of the bias that they remove
 _FAINT = 1e-2  # g's features are scaled by this, so that rows of one arm alone get the mean effect
 
 
@@ -34,7 +34,7 @@ class EffectModel:
     rows: Rows  # their weights in the fit
     over: Array  # their weights in the average
     bends: int  # of f, that the data show
-    modifiers: Array  # the features of g
+    modifiers: Array  # the features of g, those of any subgroups first
     modified_by: tuple[str, ...]  # the covariates with which the effect clearly differs
     parts: tuple[Part, ...]  # of h
     predictors: Array  # those features of h that x needs
@@ -47,9 +47,18 @@ class EffectModel:
         """That of the standardised y, with the bends that the data show."""
         return self._fit(self.bends)
 
-    def among(self, over: Array, weights: Array) -> "EffectModel":
-        """Return the model of the same terms for another population."""
-        return replace(self, over=self.over * over, rows=self.rows.times(weights))
+    def among(self, over: Array, weights: Array, odds: Array) -> "EffectModel":
+        """Return the model for a population that these weights give to both arms.
+
+        They can then differ only along the log `odds` of treatment, where one arm runs out. So that
+        is all that g needs, and more would be fitted to the few rows that have weight.
+        """
+        by = self.comparison.by
+        modifiers = self.modifiers[: len(by.levels) - 1 if by else 0]
+        if odds.var() > EXACT:
+            modifiers = np.vstack([modifiers, standardise(odds)])
+        rows = self.rows.times(weights)
+        return replace(self, over=self.over * over, rows=rows, modifiers=modifiers)
 
     def slopes(self, parts: Sequence[np.ndarray], bends: int) -> Estimates:
         """The slope of y in x at each row, averaged over each part of the rows."""
@@ -154,8 +163,8 @@ def fit_model(comparison: Comparison, rows: Rows) -> EffectModel:
         least = 1 if basis.lines else len(basis.features)
         modifiers[name] = Term(basis.features, _EFFECT_LEVEL / len(covariates.bases), lines, least)
     candidates = list(modifiers.values())
-    if len(modifiers) > 1 and len(lines) == 1:
-        candidates += _modifier_by_chance(lines, predictors, rows)
+    if covariates.expected is not None:
+        candidates += _modifier_by_chance(covariates.expected, lines)
     offset = covariates.explain_outcome([bends, *candidates])
 
     modified_by = tuple(each.name for each in comparison.given if modifiers[each.name].taken)
@@ -187,9 +196,8 @@ def _stated_modifiers(by: Column | None, lines: Array, span: Stepwise) -> list[T
     return [term]
 
 
-def _modifier_by_chance(lines: Array, predictors: Array, rows: Rows) -> list[Term]:
+def _modifier_by_chance(expected: Array, lines: Array) -> list[Term]:
     """Return a term for an effect that differs with what the covariates predict of x."""
-    expected = RobustFit(predictors, lines[0], rows).coefficients @ predictors
     if expected.var() < EXACT:
         return []
     line = (expected - expected.mean()) / expected.std()

@@ -57,7 +57,8 @@ def draw(report: Report, warnings: Sequence[str]) -> Figure:
 
 def _change_in(report: Report) -> str:
     outcome = report.outcome.removeprefix("the ")
-    return f"change in {outcome}, with 95% interval"
+    unit = "" if report.event is None else " in percentage points"
+    return f"change in {outcome}{unit}, with 95% interval"
 
 
 def _draw_estimates(
@@ -77,7 +78,7 @@ def _draw_estimates(
     axes.set(xlim=(left, right), ylim=(len(names) - 0.4, -0.6))
     axes.set_xlabel(label(_change_in(report), 70, 2))
     if report.event is not None:
-        axes.xaxis.set_major_formatter(PercentFormatter(1, symbol=" points"))
+        axes.xaxis.set_major_formatter(PercentFormatter(1, symbol=""))
 
 
 def _draw_since_start(axes: Axes, report: Report, found: SinceStart) -> None:
@@ -93,12 +94,18 @@ def _draw_since_start(axes: Axes, report: Report, found: SinceStart) -> None:
             axes.errorbar(
                 steps[rows], effects[rows], errors, fmt="o", c=colour, capsize=3, label=name
             )
+    # A step that one unit alone has reached can have so wide an interval that it flattens the rest.
+    reach = 1.5 * np.median(high - low)
+    bottom, top = axes.get_ylim()
+    axes.set_ylim(
+        max(bottom, min(effects.min(), 0) - reach), min(top, max(effects.max(), 0) + reach)
+    )
     axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2, fontsize="small")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     axes.set_xlabel(label(f"periods of {found.time} since {report.x.name} started", 70, 2))
     axes.set_ylabel(label(_change_in(report), 44, 2))
     if report.event is not None:
-        axes.yaxis.set_major_formatter(PercentFormatter(1, symbol=" points"))
+        axes.yaxis.set_major_formatter(PercentFormatter(1, symbol=""))
 
 
 def _draw_survival(axes: Axes, report: Report, found: Survival) -> None:

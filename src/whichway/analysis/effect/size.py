@@ -133,6 +133,7 @@ def effect_of(described: DescribedTable, question: Question) -> Effect:
         described, covariates = advice.described, list(advice.sets[0].reasons)
         require_no_conflict(question, advice.sets[0].instruments)
         question = replace(question, instruments=advice.sets[0].instruments)
+    described = _about(described, question, covariates, list(advice.diagram) if advice else [])
     used = [name for _, name in question.roles if name != question.counts]
     return settled(
         described,
@@ -197,15 +198,24 @@ def _answer(described: DescribedTable, question: Question, advice: "Advice | Non
 def _sized(
     described: DescribedTable, question: Question, covariates: Sequence[str], nodes: Sequence[str]
 ) -> tuple[Sample, Comparison, Sizing]:
-    given = {*covariates, *question.subgroups}
-    judged = {*(name for _, name in question.roles), *nodes} - given
-    described = panel.named_by_covariates(described.about(judged, given), question.x, covariates)
+    described = _about(described, question, covariates, nodes)
+    described = panel.named_by_covariates(described, question.x, covariates)
     sample = effect_sample(described, question, covariates)
     weights.ask_for_counts(described, question)
     survival.ask_for_event(described, question)
     comparison = comparison_of(sample, described, question, covariates, nodes)
     at = checked_at(question.at, comparison.x, _scale(described, comparison.x))
     return sample, comparison, size_effect(comparison, question, at, described.table.place)
+
+
+def _about(
+    described: DescribedTable, question: Question, covariates: Sequence[str], nodes: Sequence[str]
+) -> DescribedTable:
+    given = {*covariates, *question.subgroups}
+    judged = {*(name for _, name in question.roles), *nodes} - given
+    if (judged, given) == (described.judged, described.given):
+        return described  # with all that it has decided so far
+    return described.about(judged, given)
 
 
 def _scale(described: DescribedTable, column: Column) -> Scale:

@@ -6,7 +6,7 @@ Zaslavsky, 2018). The fit has these weights too, so it is right if either it or 
 """
 
 import numpy as np
-from scipy.special import expit, fdtrc
+from scipy.special import expit, fdtrc, logit
 
 from whichway.analysis.effect.comparison import Comparison
 from whichway.analysis.effect.covariates import EXACT
@@ -44,8 +44,9 @@ class Arms:
     def model_among(self, among: str) -> EffectModel:
         if among == "all":
             return self._model
-        over = self.treated if among == "treated" else self._chances * (1 - self._chances)
-        return self._model.among(1.0 * over, self._weights(among))
+        # (x - e)² is e(1 - e) on average, and lets the interval allow for e being estimated.
+        over = 1.0 * self.treated if among == "treated" else (self.treated - self._chances) ** 2
+        return self._model.among(over, self._weights(among), logit(self._chances))
 
     def unmatched(self, among: str) -> float:
         """Return the share of these rows that had next to no chance of one of the arms."""
