@@ -17,6 +17,7 @@ include: "workflow/rules/figures.smk"
 include: "workflow/rules/studies.smk"
 include: "workflow/rules/training.smk"
 include: "workflow/rules/graph_training.smk"
+include: "workflow/rules/effects.smk"
 
 
 rule all:

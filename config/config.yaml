@@ -34,6 +34,14 @@ covariates:
     panel-delay: {instant: 100, auto: 10}
     factorial: {instant: 200}
 
+# The `effects` target: how many tables of each generated kind, real tables and ACIC instances.
+effects:
+  tables: 200
+  kinds: null
+  jobs: 4
+  planted: 100
+  acic: 10
+
 datasets:
   ce-tueb:
     label: CE-Tueb

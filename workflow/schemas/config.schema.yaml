@@ -35,6 +35,16 @@ properties:
           propertyNames: {enum: [auto, instant, gplvm]}
           additionalProperties: {type: integer, minimum: 0}
 
+  effects:
+    type: object
+    additionalProperties: false
+    properties:
+      tables: {type: integer, minimum: 0}
+      kinds: {type: [array, "null"], items: {type: string}, minItems: 1, uniqueItems: true}
+      jobs: {type: integer, minimum: 1, maximum: 1000}
+      planted: {type: integer, minimum: 0}
+      acic: {type: integer, minimum: 0, maximum: 10}
+
   datasets:
     type: object
     propertyNames: &name {type: string, pattern: "^[A-Za-z0-9][A-Za-z0-9_-]*$"}

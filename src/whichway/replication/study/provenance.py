@@ -27,18 +27,9 @@ def provenance(
     machines: Mapping[str, list[Any]],
 ) -> dict[str, Any]:
     """Fits may be older than this record or from other nodes, so each method lists its machines."""
-    installed = {each.name: each.version for each in reversed(list(distributions()))}
-    changes = _git("status", "--porcelain", "--untracked-files=no", ":/", ":!/results")
     return {
         "study": outline["study"],
-        "collected": datetime.now(UTC).isoformat(timespec="seconds"),
-        "commit": _git("rev-parse", "HEAD"),
-        "uncommitted_changes": None if changes is None else bool(changes),
-        "versions": {
-            "python": platform.python_version(),
-            **{name: installed[name] for name in _REPORTED if name in installed},
-        },
-        "hardware": {"processor": processor(), "cores": os.cpu_count(), "os": platform.system()},
+        **code_and_hardware(),
         "devices": sorted({each["device"] for found in machines.values() for each in found}),
         "datasets": {
             name: _dataset(dataset, entries.get(name))
@@ -52,6 +43,21 @@ def provenance(
             }
             for name, method in outline["methods"].items()
         },
+    }
+
+
+def code_and_hardware(more_packages: Sequence[str] = ()) -> dict[str, Any]:
+    installed = {each.name: each.version for each in reversed(list(distributions()))}
+    changes = _git("status", "--porcelain", "--untracked-files=no", ":/", ":!/results")
+    return {
+        "collected": datetime.now(UTC).isoformat(timespec="seconds"),
+        "commit": _git("rev-parse", "HEAD"),
+        "uncommitted_changes": None if changes is None else bool(changes),
+        "versions": {
+            "python": platform.python_version(),
+            **{name: installed[name] for name in (*_REPORTED, *more_packages) if name in installed},
+        },
+        "hardware": {"processor": processor(), "cores": os.cpu_count(), "os": platform.system()},
     }
 
 
