@@ -1,10 +1,13 @@
-"""The fast GPLVM beside stock GPflow, and against the number of rows. Run it on a quiet machine.
+"""The fast GPLVM beside stock GPflow, against the number of rows, and beside another checkout.
 
-    python benchmarks/gplvm_speed.py [gpflow] [rows] [start]
+    python benchmarks/gplvm_speed.py [gpflow] [rows]
+    python benchmarks/gplvm_speed.py --against ../release [example] [tuebingen]
 
-Every figure is CPU time on one thread. Each measurement has a process of its own.
+`example` is the README's `direction`, and `tuebingen` fits the 99 pairs. Both start from an empty
+cache, and the two checkouts take turns. Every figure is CPU time.
 """
 
+import argparse
 import json
 import os
 import resource
@@ -12,7 +15,18 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import ExitStack
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+from statistics import median
+from subprocess import PIPE
 
+HERE = Path(__file__).resolve().parents[1]
+EXAMPLE = ["direction", f"{HERE}/examples/greenhouse.csv", "-x", "light", "-y", "growth"]
+EXAMPLE_RUNS = 3
+SIGNS = (1, 1, -1, -1)  # of a pair's terms in its score
+MUCH = 10.0  # nats
 ROWS, INDUCING_POINTS, PAIRS_OF_A_FAMILY = 1500, 200, 5
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "PJRT_NPROC"), "1")
 # Without these, GPflow spends much of its time in page faults, which would flatter us.
@@ -70,9 +84,9 @@ def gpflow_gradient() -> float:
 
 def our_gradient(x_points: int, w_points: int) -> float:
     """One step of the optimiser, which is a gradient and a little more."""
-    from whichway.methods.gplvm import starts
+    from whichway.methods.gplvm import engine, starts
     from whichway.methods.gplvm.core.lbfgs import Stop
-    from whichway.methods.gplvm.optimisation import Optimisation, optimise_alone
+    from whichway.methods.gplvm.optimisation import Optimisation
     from whichway.methods.gplvm.term_data import conditional_rows
     from whichway.methods.runtime.jax_session import jax_session
 
@@ -82,7 +96,7 @@ def our_gradient(x_points: int, w_points: int) -> float:
     with jax_session():
         for _ in range(2):
             started = time.process_time()
-            optimum = optimise_alone(
+            optimum = engine.optimise_alone(
                 Optimisation(term, start, w_points, Stop(120, -1.0, -float("inf")))
             )
     return (time.process_time() - started) / optimum.evaluations
@@ -98,24 +112,6 @@ def our_pairs() -> list[float]:
 
 def one_pair(rows: int) -> float:
     return pair_seconds(typical_pair(rows))
-
-
-def start_up() -> list[float]:
-    """From the start of the process until fitting begins, and until the pair is done."""
-    import whichway
-    from whichway.methods.runtime import compiled
-
-    load, ready = compiled._program, []
-
-    def timed_load(*arguments: object) -> object:
-        program = load(*arguments)
-        ready.append(time.process_time())
-        return program
-
-    compiled._program = timed_load
-    pair = typical_pair(ROWS)
-    whichway.direction(pair.x, pair.y, method="gplvm")
-    return [ready[0], time.process_time()]
 
 
 def measure(function: object, *arguments: int, **environment: str) -> tuple:
@@ -148,11 +144,88 @@ def against_rows() -> None:
         print(f"{rows:,} rows: {seconds:.2f} s, {memory:.2f} GB")
 
 
-def cold_and_warm() -> None:
-    with tempfile.TemporaryDirectory() as cache:
-        for name in ("cold", "warm"):
-            (begins, ends), _ = measure(start_up, WHICHWAY_CACHE=cache)
-            print(f"{name}: fitting begins after {begins:.1f} s, and ends after {ends:.1f} s")
+def environment_of(tree: Path, cache: str) -> dict[str, str]:
+    own = {"PYTHONPATH": f"{tree}/src", "WHICHWAY_CACHE": cache, "WHICHWAY_OFFLINE": "1"}
+    return os.environ | own
+
+
+def example_seconds(tree: Path) -> float:
+    program = "import sys, whichway.cli; sys.exit(whichway.cli.as_process())"
+    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    with tempfile.TemporaryDirectory() as folder:
+        words = [sys.executable, "-c", program, *EXAMPLE, "--plot", f"{folder}/fit.png"]
+        subprocess.run(words, env=environment_of(tree, folder), check=True, capture_output=True)
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+
+
+def example(other: Path) -> None:
+    rounds = [[example_seconds(tree) for tree in (other, HERE)] for _ in range(EXAMPLE_RUNS)]
+    show_ratio("The README's direction", *map(median, zip(*rounds, strict=True)))
+
+
+def fit_pairs() -> None:
+    """Answer each line of input, a pair, with its seconds, those spent compiling, and its terms.
+
+    It runs on either checkout's source, so it finds the modules that have moved.
+    """
+    from whichway.methods.registry import get_method
+    from whichway.run import evaluator
+
+    source = Path(evaluator.__file__).parents[2]
+    found = next(source.rglob("compiled.py")).relative_to(source)
+    compiled = import_module(".".join(found.with_suffix("").parts))
+    make_pair = import_module(evaluator.Pair.__module__).make_pair
+    build, compiling = compiled._program, []
+
+    def timed_build(*arguments: object) -> object:
+        started = time.process_time()
+        program = build(*arguments)
+        compiling.append(time.process_time() - started)
+        return program
+
+    compiled._program = timed_build
+    shared = evaluator.Evaluator(get_method("gplvm"), evaluator.Run())
+    for line in sys.stdin:
+        started = time.process_time()
+        terms = shared.analyse(make_pair(*json.loads(line))).evidence.terms
+        print(json.dumps([time.process_time() - started, sum(compiling), terms]), flush=True)
+        compiling.clear()
+
+
+def tuebingen(other: Path) -> None:
+    import numpy as np
+
+    from whichway.replication.datasets.tuebingen import read_tuebingen
+
+    seconds, gains, turned = np.zeros((2, 2)), [], []
+    with ExitStack() as stack:
+        fitters = []
+        for tree in (other, HERE):
+            cache = stack.enter_context(tempfile.TemporaryDirectory())
+            words, env = [sys.executable, __file__, "--fit"], environment_of(tree, cache)
+            fitter = subprocess.Popen(words, stdin=PIPE, stdout=PIPE, text=True, env=env)
+            fitters.append(stack.enter_context(fitter))
+        for pair in read_tuebingen():
+            answers = []
+            for fitter in fitters:
+                print(json.dumps([pair.x.tolist(), pair.y.tolist()]), file=fitter.stdin, flush=True)
+                answers.append(json.loads(fitter.stdout.readline()))
+            seconds += [answer[:2] for answer in answers]
+            theirs, ours = (np.array(list(answer[2].values())) for answer in answers)
+            gains += list(ours - theirs)
+            if np.sign(ours @ SIGNS) != np.sign(theirs @ SIGNS):
+                turned.append(pair.name)
+            times = " and ".join(f"{total:.1f} ({built:.1f})" for total, built, _ in answers)
+            print(f"pair {pair.name}: {times} s (compiling); gains", (ours - theirs).round(1))
+    show_ratio("The Tübingen pairs", *seconds[:, 0])
+    show_ratio("The same, less compiling", *(seconds[:, 0] - seconds[:, 1]))
+    lower, higher = sum(gain < -MUCH for gain in gains), sum(gain > MUCH for gain in gains)
+    print(f"Of {len(gains)} terms, {lower} are over {MUCH:g} nats lower here, and {higher} higher.")
+    print("The score changes its sign on these pairs:", *turned)
+
+
+def show_ratio(case: str, theirs: float, ours: float) -> None:
+    print(f"{case}: {theirs:.1f} s there and {ours:.1f} s here, or {ours / theirs:.0%}")
 
 
 def main() -> None:
@@ -161,11 +234,23 @@ def main() -> None:
         unit = 1 if sys.platform == "darwin" else 1024
         print(json.dumps([result, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e9]))
         return
+    if sys.argv[1:] == ["--fit"]:
+        fit_pairs()
+        return
     from whichway.replication.study.machine import processor
 
+    parser = argparse.ArgumentParser(usage=__doc__)
+    parser.add_argument("--against", type=Path)
+    parser.add_argument("parts", nargs="*")
+    options = parser.parse_args()
+    parts = {"gpflow": beside_gpflow, "rows": against_rows}
+    if options.against:
+        other = options.against.resolve()
+        for tree in (other, HERE):
+            subprocess.run([sys.executable, "-m", "compileall", "-q", tree / "src"], check=True)
+        parts = {"example": partial(example, other), "tuebingen": partial(tuebingen, other)}
     print(processor())
-    parts = {"gpflow": beside_gpflow, "rows": against_rows, "start": cold_and_warm}
-    for name in sys.argv[1:] or parts:
+    for name in options.parts or parts:
         parts[name]()
 
 

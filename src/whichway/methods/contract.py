@@ -149,7 +149,6 @@ class Component(Method):
     preprocess: Callable[[Pair, Any, Run], Pair] = lambda pair, settings, run: pair
     density: Density | None = None  # of a direction's last term, at standardised values
     sides: Sides = ()
-    warm_up: Callable[[], object] = lambda: None  # what can be done before the data are known
 
     @property
     def components(self) -> Mapping[str, Component]:

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from whichway.base.column import Column
-from whichway.methods.gplvm import engine
+from whichway.methods.gplvm import engine, in_jax
 from whichway.methods.gplvm.covariates import search_given
 from whichway.methods.gplvm.settings import Settings
 from whichway.methods.gplvm.solution import conditional_density
@@ -97,6 +97,6 @@ def test_the_evidence_within_groups_is_that_of_the_contrasts_that_the_levels_lea
 def test_the_batched_path_takes_covariates():
     terms = [Term(Column("y", y), None, given) for _, y, given, _ in (table(0, 0), table(1, 0))]
     with jax_session():
-        together = engine.run_batched([search_given(term, COARSE) for term in terms], max_lanes=2)
+        together = in_jax.run_batched([search_given(term, COARSE) for term in terms], max_lanes=2)
     alone = engine.fit_terms(terms, COARSE, Run())
     assert [fit.value for fit in together] == pytest.approx([fit.value for fit in alone], abs=0.3)

@@ -1,4 +1,5 @@
-import threading
+import subprocess
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -7,9 +8,10 @@ from scipy.stats import multivariate_normal, norm
 
 from whichway.base.column import Column
 from whichway.base.pair import make_pair
-from whichway.methods.gplvm import ahead, engine, search
+from whichway.methods.gplvm import engine, in_jax, search
 from whichway.methods.gplvm.core.model import Hyper
 from whichway.methods.gplvm.method import GPLVM
+from whichway.methods.gplvm.optimisation import optimise_in_numpy
 from whichway.methods.gplvm.search import search_conditional, search_marginal
 from whichway.methods.gplvm.settings import Settings
 from whichway.methods.gplvm.solution import to_fit
@@ -119,6 +121,7 @@ def test_racing_on_a_sample_ends_where_racing_on_all_rows_does(seed, monkeypatch
 
     on_all = bound()
     monkeypatch.setattr(search, "_SAMPLE_ROWS", 100)
+    monkeypatch.setattr(search, "MOST_ROWS_IN_RACE", 200)
     on_sample = bound()
     assert on_sample != on_all and on_sample == pytest.approx(on_all, abs=0.5)
 
@@ -152,34 +155,42 @@ def test_the_batched_path_equals_the_one_pair_path():
             ]
 
         alone = [engine.run_alone(search).value for search in searches()]
-        together = [optimum.value for optimum in engine.run_batched(searches(), max_lanes=3)]
+        together = [optimum.value for optimum in in_jax.run_batched(searches(), max_lanes=3)]
     assert together == pytest.approx(alone, abs=0.1)
 
 
 def test_searches_side_by_side_end_exactly_as_they_do_alone():
-    rng = np.random.default_rng(0)
-    columns = [make_pair(*rng.lognormal(size=(2, 80))).x for _ in range(3)]
+    pairs = [make_pair(*curved(seed)) for seed in range(2)]
 
     def searches():
-        return [search_marginal(column, Settings()) for column in columns]
+        marginals = [search_marginal(p.x, Settings()) for p in pairs]
+        return marginals + [search_conditional(p.x, p.y, Fit(-np.inf), Settings()) for p in pairs]
 
     with jax_session():
         alone, together = map(engine.run_alone, searches()), engine.run_side_by_side(searches(), 2)
         assert [each.value for each in together] == [each.value for each in alone]
 
 
-def test_the_programs_that_are_built_ahead_are_those_that_a_pair_begins_with(monkeypatch):
-    built, threads = set(), set(threading.enumerate())
-    monkeypatch.setattr(ahead, "optimise_alone", lambda request: built.add(request.shape))
-    ahead.compile_marginal()
-    ahead.start_conditionals(5000, threads=1)
-    for thread in set(threading.enumerate()) - threads:
-        thread.join()
+def test_numpy_takes_the_steps_that_the_compiled_code_takes():
+    x, y = curved(0)
+    pair = make_pair(x.round(1), y)  # NumPy merges rows of equal x
+    request = next(search_conditional(pair.x, pair.y, Fit(0.0), Settings()))
+    request = replace(request, stop=request.stop._replace(evaluations=20))
+    compiled, plain = in_jax.optimise_compiled(request), optimise_in_numpy(request)
+    assert plain.value == pytest.approx(compiled.value, abs=1e-3)
+    assert plain.parameters.mean == pytest.approx(compiled.parameters.mean, abs=1e-3)
 
-    pair = make_pair(*np.random.default_rng(0).normal(size=(2, 5000)))
-    marginal = search_marginal(pair.x, Settings())
-    conditional = search_conditional(pair.x, pair.y, Fit(0.0), Settings())
-    assert built == {next(marginal).shape, next(conditional).shape}
+
+def test_a_marginal_does_not_wait_for_jax():
+    program = (
+        "import sys, numpy as np;"
+        "from whichway.base.column import Column;"
+        "from whichway.methods.gplvm.method import GPLVM;"
+        "from whichway.methods.terms import Run, Term;"
+        "GPLVM.fit([Term(Column('x', np.arange(50.0)))], GPLVM.settings, Run());"
+        "print('jax' in sys.modules)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "False"
 
 
 def test_the_batched_path_grows_the_grids_that_the_one_pair_path_grows():
@@ -193,7 +204,7 @@ def test_the_batched_path_grows_the_grids_that_the_one_pair_path_grows():
 
     with jax_session():
         alone = [engine.run_alone(search) for search in searches()]
-        together = engine.run_batched(searches(), max_lanes=3)
+        together = in_jax.run_batched(searches(), max_lanes=3)
     knots = [[len(optimum.term.knots) for optimum in path] for path in (alone, together)]
     assert knots[0] == knots[1] and knots[0][0] < knots[0][1]
     assert [each.value for each in together] == pytest.approx([e.value for e in alone], abs=0.5)

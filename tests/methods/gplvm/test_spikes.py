@@ -3,7 +3,7 @@ import pytest
 from scipy.stats import entropy
 
 from whichway.base.column import Column
-from whichway.methods.gplvm import engine, spikes
+from whichway.methods.gplvm import engine, search, spikes
 from whichway.methods.gplvm.core.model import NOISE_FLOOR, Hyper
 from whichway.methods.gplvm.settings import Settings
 from whichway.methods.gplvm.solution import conditional_density
@@ -49,3 +49,27 @@ def test_a_conditional_pays_for_its_slope_and_is_otherwise_its_marginal(marginal
 @pytest.mark.parametrize("column", [noise, noise.round(2)])
 def test_a_column_with_few_ties_is_not_tried(column):
     assert not spikes.may_gain(marginal_rows(column))
+
+
+def test_stairs_get_a_finer_grid_when_theirs_loses_much():
+    column = Column("long", np.round(2 * np.random.default_rng(0).normal(size=3000)))
+    (refined,) = engine.fit_terms([Term(column)], Settings(), Run())
+    assert refined.value > fitted(Term(column)).value + 20
+    assert refined.arrays["has_spikes"]
+
+
+def test_a_long_conditional_that_spikes_must_beat_is_not_finished_on_all_rows(
+    marginal, monkeypatch
+):
+    term, sizes = Term(ROUNDED, Column("cause", cause), (), marginal), []
+    finished, optimise = fitted(term), engine.optimise_alone
+
+    def counted(request):
+        sizes.append(len(request.term.y))
+        return optimise(request)
+
+    monkeypatch.setattr(engine, "optimise_alone", counted)
+    monkeypatch.setattr(search, "_SAMPLE_ROWS", 100)
+    monkeypatch.setattr(search, "MOST_ROWS_IN_RACE", 200)
+    assert fitted(term).value == finished.value
+    assert max(sizes) <= 100

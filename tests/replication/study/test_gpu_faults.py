@@ -39,10 +39,10 @@ import os, sys
 if os.environ.get("CUDA_VISIBLE_DEVICES", "").startswith("GPU-"):
     os.environ["JAX_PLATFORMS"] = "cpu"
     from whichway.methods.runtime import jax_session as runtime
-    from whichway.methods.gplvm import engine
+    from whichway.methods.gplvm import in_jax
     from whichway.replication.study import cards
 
-    start, find, together = runtime._start, runtime._find, engine.optimise_together
+    start, find, together = runtime._start, runtime._find, in_jax.optimise_together
     runtime._start, runtime._find = lambda _: start("cpu"), lambda _: find("cpu")
     cards.why_not_the_gpu = lambda: ""
 
@@ -51,7 +51,7 @@ if os.environ.get("CUDA_VISIBLE_DEVICES", "").startswith("GPU-"):
             raise runtime.jax.errors.JaxRuntimeError({fault!r})
         return together(requests, lanes)
 
-    engine.optimise_together = faulty
+    in_jax.optimise_together = faulty
 """
 
 

@@ -1,10 +1,8 @@
 """`whichway direction`, `screen` and `methods`."""
 
 import json
-import threading
 from argparse import Namespace
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import Iterator
 from textwrap import fill
 
 from whichway.analysis.describe.choices import columns_named
@@ -14,19 +12,10 @@ from whichway.analysis.options import from_flags, read_file
 from whichway.analysis.outputs import TABLE_SUFFIXES, check_output, writing
 from whichway.methods.registry import NAMES, get_method
 
-# A shorter read is mostly imports, which a second thread cannot overlap. And a small file's error
-# should not wait for a compiler.
-_LONG_READ_SECONDS = 1.0
-
 
 def direction(arguments: Namespace) -> Iterator[str]:
     method, run = checked_method(arguments.method), checked_run(arguments.seed)
-    warm_up = threading.Timer(_LONG_READ_SECONDS, _quietly, [method.lead.warm_up])
-    warm_up.start()
-    try:
-        table = read_file(arguments)
-    finally:
-        warm_up.cancel()
+    table = read_file(arguments)
     described = from_flags(table, arguments)
     given = columns_named(described.table, arguments.given)
     taken = [*given, *described.choices.columns]
@@ -71,8 +60,3 @@ def methods(arguments: Namespace) -> Iterator[str]:
         yield fill(method.assumes, 100, initial_indent=start, subsequent_indent=indent)
         if not method.installed:
             yield f"{indent}To install it, run in a clone of whichway: {method.install_command}"
-
-
-def _quietly(work: Callable[[], None]) -> None:
-    with suppress(Exception):  # the fit meets the same error, and reports it
-        work()

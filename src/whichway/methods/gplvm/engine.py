@@ -1,45 +1,53 @@
-"""Run many terms' searches: on a CPU in turn or side by side, and on a GPU in batches."""
+"""Run terms' searches: on a CPU in turn or side by side, and on a GPU in batches."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import AbstractContextManager
+from functools import cache
 
-import numpy as np
+from threadpoolctl import ThreadpoolController
 
-from whichway.methods.gplvm.ahead import finish_conditionals, start_conditionals
 from whichway.methods.gplvm.covariates import search_given
-from whichway.methods.gplvm.optimisation import (
-    Optimisation,
-    Optimum,
-    Shape,
-    optimise_alone,
-    optimise_together,
+from whichway.methods.gplvm.optimisation import Optimisation, Optimum, optimise_in_numpy
+from whichway.methods.gplvm.search import (
+    MOST_ROWS_IN_RACE,
+    USUAL_GRIDS,
+    Result,
+    Steps,
+    resume,
+    search_conditional,
+    search_marginal,
 )
-from whichway.methods.gplvm.search import Result, Steps, search_conditional, search_marginal
 from whichway.methods.gplvm.settings import Settings
 from whichway.methods.gplvm.solution import to_fit
-from whichway.methods.runtime.jax_session import jax_session, thread_session
-from whichway.methods.runtime.lanes import Lanes
 from whichway.methods.terms import Fit, Run, Term
-
-_MAX_LANES = 128
-_BATCH_ROWS = 2**18  # in all lanes together; enough to fill a large GPU
 
 
 def fit_terms(terms: Sequence[Term], settings: Settings, run: Run) -> list[Fit]:
     searches = [_search(term, settings) for term in terms]
-    with jax_session(run.device):
-        if run.device == "gpu":
+    if run.device == "gpu":
+        from whichway.methods.gplvm.in_jax import run_batched
+        from whichway.methods.runtime.jax_session import jax_session
+
+        with jax_session(run.device):
             return run_batched(searches)
-        if run.threads == 1:
-            return list(map(run_alone, searches))
-        if terms[0].cause is None:  # its conditionals come next
-            distinct = max(len(np.unique(term.target.values)) for term in terms)
-            start_conditionals(distinct, run.threads)
-            return run_side_by_side(searches, run.threads)
-        fits = run_side_by_side(searches, run.threads)
-        finish_conditionals()
-        return fits
+    if run.threads == 1 or terms[0].cause is None:  # marginals run in NumPy, which holds the GIL
+        return list(map(run_alone, searches))
+    return run_side_by_side(searches, run.threads)
+
+
+def optimise_alone(request: Optimisation) -> Optimum:
+    """Compile only the shapes that most pairs need, since each takes as long as ten pairs do.
+
+    The choice depends on the request alone, so no result depends on what is compiled already.
+    """
+    term = request.term
+    is_usual = (len(term.knots), request.w_points) in USUAL_GRIDS and term.covariates is None
+    if not is_usual or len(term.y) > MOST_ROWS_IN_RACE:
+        return optimise_in_numpy(request)
+    from whichway.methods.gplvm.in_jax import optimise_compiled
+
+    return optimise_compiled(request)
 
 
 def _search(term: Term, settings: Settings) -> Steps[Fit]:
@@ -54,9 +62,10 @@ def _search(term: Term, settings: Settings) -> Steps[Fit]:
 
 
 def run_alone(search: Steps[Result]) -> Result:
-    step = _resume(search, None)
-    while isinstance(step, Optimisation):
-        step = _resume(search, optimise_alone(step))
+    with _on_one_thread():
+        step = resume(search, None)
+        while isinstance(step, Optimisation):
+            step = resume(search, optimise_alone(step))
     return step
 
 
@@ -64,55 +73,28 @@ def run_side_by_side(searches: Sequence[Steps[Result]], threads: int) -> list[Re
     """A thread gets one short optimisation at a time, so that Ctrl-C need not wait for a search."""
     running: dict[Future[Optimum], int] = {}
     finished: dict[int, Result] = {}
-    optimise = thread_session()(optimise_alone)
 
-    def resume(index: int, optimum: Optimum | None) -> None:
-        step = _resume(searches[index], optimum)
+    def advance(index: int, optimum: Optimum | None) -> None:
+        step = resume(searches[index], optimum)
         if isinstance(step, Optimisation):
-            running[pool.submit(optimise, step)] = index
+            running[pool.submit(optimise_alone, step)] = index
         else:
             finished[index] = step
 
-    with ThreadPoolExecutor(threads) as pool:
+    with _on_one_thread(), ThreadPoolExecutor(threads) as pool:
         for index in range(len(searches)):
-            resume(index, None)
+            advance(index, None)
         while running:
             for done in wait(running, return_when=FIRST_COMPLETED).done:
-                resume(running.pop(done), done.result())
+                advance(running.pop(done), done.result())
     return [finished[index] for index in range(len(searches))]
 
 
-def run_batched(searches: Sequence[Steps[Result]], max_lanes: int = _MAX_LANES) -> list[Result]:
-    """Always serve the shape that most searches are waiting for."""
-    waiting: dict[Shape, list[tuple[int, Optimisation]]] = defaultdict(list)
-    finished: dict[int, Result] = {}
-    lanes: dict[Shape, Lanes] = {}
-
-    def resume(index: int, optimum: Optimum | None) -> None:
-        step = _resume(searches[index], optimum)
-        if isinstance(step, Optimisation):
-            waiting[step.shape].append((index, step))
-        else:
-            finished[index] = step
-
-    for index in range(len(searches)):
-        resume(index, None)
-    while len(finished) < len(searches):
-        shape = max(waiting, key=lambda shape: len(waiting[shape]))
-        if shape not in lanes:
-            filling = max(1, _BATCH_ROWS // shape.rows)
-            lanes[shape] = Lanes(min(filling, max_lanes), shape.lane_bytes)
-        queue = waiting[shape]
-        optima = lanes[shape].serve([optimisation for _, optimisation in queue], optimise_together)
-        served, waiting[shape] = queue[: len(optima)], queue[len(optima) :]
-        for (index, _), optimum in zip(served, optima, strict=True):
-            resume(index, optimum)
-    return [finished[index] for index in range(len(searches))]
+def _on_one_thread() -> AbstractContextManager:
+    """Our matrices are too small for BLAS's threads to help, and one always sums in one order."""
+    return _blas().limit(limits=1)
 
 
-def _resume(search: Steps[Result], optimum: Optimum | None) -> Optimisation | Result:
-    """The search's next request, or its result."""
-    try:
-        return next(search) if optimum is None else search.send(optimum)
-    except StopIteration as end:
-        return end.value
+@cache
+def _blas() -> ThreadpoolController:
+    return ThreadpoolController()

@@ -7,11 +7,10 @@ GPLVM = Factorised(
     name="gplvm",
     label="GPLVM",
     assumes="continuous columns; the effect is any smooth function of the cause and of noise",
-    version=5,
+    version=6,
     settings=Settings(),
     gpu=True,
     takes_covariates=True,
     fit=lazy("methods.gplvm.engine:fit_terms"),
-    warm_up=lazy("methods.gplvm.ahead:compile_marginal"),
     density=lazy("methods.gplvm.solution:conditional_density"),
 )

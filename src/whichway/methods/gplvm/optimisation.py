@@ -1,38 +1,19 @@
-"""Raise one term's bound from one start, alone or in a batch of the same shape."""
+"""Raise one term's bound from one start."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
-import jax
 import numpy as np
 
 from whichway.base.column import Array
-from whichway.methods.gplvm.core.ascent import ascend, ascend_batch, unpack
+from whichway.methods.gplvm.core.ascent import ascend, unpack
+from whichway.methods.gplvm.core.backend import NUMPY
 from whichway.methods.gplvm.core.bound import Byproducts
 from whichway.methods.gplvm.core.lbfgs import Basin, Stop
 from whichway.methods.gplvm.core.model import Hyper, Parameters, Rows
-from whichway.methods.runtime.compiled import call_compiled
 
-# Rows are padded to one of a few sizes, since each size is compiled apart.
-SMALLEST_SIZE = 320
-_SIZES = (SMALLEST_SIZE, 512, 1024, *(base << k for k in range(20) for base in (1536, 2048)))
+_LARGE_ARRAY = 4_000_000  # numbers: just below the 32 MB up to which glibc adapts
 _SAME_OPTIMUM = 0.04  # the divergence between two q(w), in nats a row
-
-
-class Shape(NamedTuple):
-    rows: int
-    x_points: int
-    w_points: int
-    covariate_features: int
-
-    @property
-    def lane_bytes(self) -> int:
-        """Roughly what one optimisation needs. The factors fit XLA's own account for a CPU."""
-        grid = self.x_points * self.w_points
-        for_covariates = 2 * (self.covariate_features + grid) if self.covariate_features else 0
-        each_row = 2 * self.x_points**2 + 20 * self.w_points + 400 + for_covariates
-        return 8 * (self.rows * each_row + 4 * (grid + self.covariate_features) ** 2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,11 +25,6 @@ class Optimisation:
     w_points: int
     stop: Stop
     known: "Optimum | None" = None  # of the same term and grid
-
-    @property
-    def shape(self) -> Shape:
-        rows = next(size for size in _SIZES if size >= len(self.term.y))
-        return Shape(rows, len(self.term.knots), self.w_points, len(self.start.log_block_variance))
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,25 +40,21 @@ class Optimum:
     byproducts: Byproducts
 
 
-def optimise_alone(request: Optimisation) -> Optimum:
-    end = call_compiled(ascend, _arguments(request), w_points=request.w_points)
-    return _optimum(request, *end)
+def optimise_in_numpy(request: Optimisation) -> Optimum:
+    # Once it has freed so large an array, glibc reuses the memory of smaller ones. It would
+    # otherwise ask the system for each anew, which takes a third of the time.
+    np.empty(_LARGE_ARRAY)
+    rows = len(request.term.y)
+    with np.errstate(all="ignore"):  # the optimiser steps back from what is not finite
+        end = ascend(*ascent_arguments(request, rows), w_points=request.w_points, backend=NUMPY)
+    return optimum_at(end, request, rows)
 
 
-def optimise_together(requests: Sequence[Optimisation], lanes: int) -> list[Optimum]:
-    """At most `lanes` requests of one shape. Spare lanes idle, so that few sizes are compiled."""
-    arguments = [_arguments(request) for request in requests]
-    term, start, stop = arguments[0]
-    arguments += [(term, start, stop._replace(evaluations=0))] * (lanes - len(requests))
-    stacked = jax.tree.map(lambda *leaves: np.stack(leaves), *arguments)
-    ends = call_compiled(ascend_batch, stacked, w_points=requests[0].w_points)
-    return [_optimum(each, *(end[at].copy() for end in ends)) for at, each in enumerate(requests)]
-
-
-def _arguments(request: Optimisation) -> tuple[Rows, Array, Stop]:
-    padding = np.zeros(request.shape.rows - len(request.term.y))
+def ascent_arguments(request: Optimisation, padded_rows: int) -> tuple[Rows, Array, Stop]:
+    padding = np.zeros(padded_rows - len(request.term.y))
     x, y, weight = (np.concatenate([column, padding]) for column in request.term[:3])
-    if given := request.term.covariates:
+    given = request.term.covariates
+    if given is not None:
         given = given._replace(features=np.pad(given.features, [(0, 0), (0, len(padding))]))
 
     def packed(parameters: Parameters) -> Array:
@@ -105,9 +77,10 @@ def _closeness(optimum: Optimum) -> Parameters:
     return Parameters(Hyper(*np.zeros(len(hyper))), in_mean, share / 4, np.zeros(len(blocks)))
 
 
-def _optimum(request: Optimisation, position: Array, *numbers: np.ndarray) -> Optimum:
-    hyper, mean, log_variance, log_block_variance = unpack(position, request.shape.rows)
-    value, evaluations, settled, *byproducts = numbers
+def optimum_at(end: Sequence[np.ndarray], request: Optimisation, padded_rows: int) -> Optimum:
+    """From what `ascend` returns."""
+    position, value, evaluations, settled, *byproducts = map(np.array, end)
+    hyper, mean, log_variance, log_block_variance = unpack(position, padded_rows)
     rows = len(request.term.y)
     return Optimum(
         request.term,

@@ -15,7 +15,7 @@ from whichway.base.column import Array
 from whichway.methods.gplvm import spikes, starts
 from whichway.methods.gplvm.core.lbfgs import Stop
 from whichway.methods.gplvm.core.model import Parameters, Rows
-from whichway.methods.gplvm.optimisation import SMALLEST_SIZE, Optimisation, Optimum
+from whichway.methods.gplvm.optimisation import Optimisation, Optimum
 from whichway.methods.gplvm.settings import Settings
 from whichway.methods.gplvm.smoother import fast_smooth, local_ranks, smooth
 from whichway.methods.gplvm.term_data import (
@@ -32,33 +32,46 @@ Result = TypeVar("Result")
 Steps = Generator[Optimisation, Optimum, Result]
 Search = Steps[Optimum]
 
-# The grids, as (points in x, points in w). They are few, since each is compiled apart, and
+# The grids, as (points in x, points in w). They are few, since a GPU compiles each apart, and
 # hold at most about 300 points, since the cost of a gradient grows with the cube of that.
-MARGINAL_GRID, _CONDITIONAL_GRID = (1, 24), (10, 7)
+_MARGINAL_GRID, _CONDITIONAL_GRID = (1, 24), (10, 7)
 _FINER_IN_X = {(10, 7): (20, 7), (20, 7): (36, 7), (10, 13): (20, 13)}
 _FINER_IN_W = {(1, 24): (1, 48), (10, 7): (10, 13), (10, 13): (10, 24), (20, 7): (20, 13)}
+USUAL_GRIDS = ((10, 7), (10, 13), (20, 7))  # those that a conditional is likeliest to need
 _FAST_GRID = (96, 3)  # for a mechanism with dozens of turns
-# Those that a conditional is likeliest to need, in that order.
-USUAL_GRIDS = (_CONDITIONAL_GRID, _FINER_IN_W[_CONDITIONAL_GRID], _FINER_IN_X[_CONDITIONAL_GRID])
 _FLAT_X_POINTS = 4  # for a conditional that hardly depends on x
+_FINE_SPIKE_POINTS = 128
+# Stairs lose a few nats on any grid, so theirs grows only at this many times `grid_loss`.
+_COARSE_STAIRS = 8
 
 _LEG = 240  # evaluations in one call; a batch waits for its slowest member no longer than this
-ONCE = Stop(1, 0.0, -np.inf)
+_ONCE = Stop(1, 0.0, -np.inf)
 _TYPICAL_ROWS = 1500
-_SAMPLE_ROWS = 1536
+_MERGED_ROWS = 320  # on which a marginal's starts are raced
+_SAMPLE_ROWS = 1536  # likewise for a conditional, if it has more than this:
+MOST_ROWS_IN_RACE = 2 * _SAMPLE_ROWS
 # The next four are in nats, and grow with the rows as the settings do.
 _WORTH_WINNING = 0.3  # a later start is dropped unless it is on course to win by this
 _RUGGED = 5.0  # a finer grid that gains this much may hold other optima
 _NEAR_MARGINAL, _FAR_BELOW_MARGINAL = 10.0, 100.0
 _OUT_OF_REACH = 0.2  # nats a row below a spiky marginal, from which finer grids only imitate it
+_HOPELESS = 1.0  # nats a row below that again: far more than all rows can gain on a sample
 _NARROW_VARIANCE = 0.01  # rows with a narrower q(w) cannot pass each other, so starts matter
+
+
+def resume(search: Steps[Result], optimum: Optimum | None) -> Optimisation | Result:
+    """The search's next request, or its result."""
+    try:
+        return next(search) if optimum is None else search.send(optimum)
+    except StopIteration as end:
+        return end.value
 
 
 def search_marginal(column: Array, settings: Settings) -> Search:
     """Race the starts on merged rows, then finish the winner on all of them."""
     column = np.sort(column)  # pairs share a marginal, so its sums must not follow their order
     optimiser = Optimiser(settings, len(column))
-    merged, w_points = marginal_rows(column, SMALLEST_SIZE), MARGINAL_GRID[1]
+    merged, w_points = marginal_rows(column, _MERGED_ROWS), _MARGINAL_GRID[1]
 
     def start(sharpness: starts.Sharpness, w_points: int) -> Parameters:
         return starts.ranked(merged, merged.y, sharpness, w_points)
@@ -76,11 +89,20 @@ def search_marginal(column: Array, settings: Settings) -> Search:
     if best.value < standard_normal - settings.tolerance:
         best = yield from optimiser.challenge(best, starts.all_noise(term))
     if spikes.may_gain(term):
-        stairs = yield from optimiser.optimise(term, spikes.staircase(term), SPIKE_POINTS, best)
-        if stairs.value < best.value:  # a few refused steps can pass for a lost race
-            stairs = yield from optimiser.optimise(term, stairs.parameters, SPIKE_POINTS, best)
-        best = _higher(best, stairs)
+        best = yield from _try_spikes(term, best, optimiser)
     return best
+
+
+def _try_spikes(term: Rows, best: Optimum, optimiser: "Optimiser") -> Search:
+    stairs = yield from optimiser.optimise(term, spikes.staircase(term), SPIKE_POINTS, best)
+    if stairs.value < best.value:  # a few refused steps can pass for a lost race
+        stairs = yield from optimiser.optimise(term, stairs.parameters, SPIKE_POINTS, best)
+    if stairs.value <= best.value:
+        return best
+    if stairs.byproducts.w_loss < _COARSE_STAIRS * optimiser.settings.grid_loss:
+        return stairs
+    start = starts.regridded(spikes.loosened(stairs.parameters), SPIKE_POINTS, _FINE_SPIKE_POINTS)
+    return _higher(stairs, (yield from optimiser.optimise(term, start, _FINE_SPIKE_POINTS)))
 
 
 def search_conditional(cause: Array, effect: Array, marginal: Fit, settings: Settings) -> Search:
@@ -94,10 +116,10 @@ def search_conditional(cause: Array, effect: Array, marginal: Fit, settings: Set
         return best
     w_points = int(marginal.arrays["w_points"])
     is_far_below = best.value < marginal.value - optimiser.scaled(_FAR_BELOW_MARGINAL)
-    if w_points == SPIKE_POINTS or (is_far_below and is_tied):
+    if w_points >= SPIKE_POINTS or (is_far_below and is_tied):
         # Spikes cannot shift with x, and any further step would be one that the marginal lacks.
         copy = Optimisation(
-            rows_by_effect(cause, effect), starts.of_marginal(marginal), w_points, ONCE
+            rows_by_effect(cause, effect), starts.of_marginal(marginal), w_points, _ONCE
         )
         return _higher(best, replace((yield copy), settled=marginal.converged))
     flat = with_knots(best.term, _FLAT_X_POINTS)
@@ -108,17 +130,15 @@ def search_conditional(cause: Array, effect: Array, marginal: Fit, settings: Set
 def search_cause(cause: Array, effect: Array, optimiser: "Optimiser") -> Search:
     """With many rows, race the starts and choose the grid on a sample. Finish on all of them."""
     term = conditional_rows(cause, effect, _CONDITIONAL_GRID[0])
-    if rows_in_race(len(term.y)) == len(term.y):
+    if len(term.y) <= MOST_ROWS_IN_RACE:
         return (yield from _race(term, optimiser))
     sample = conditional_rows(*sampled(term, smooth(term).residuals, _SAMPLE_ROWS), len(term.knots))
     trial = yield from _race(sample, replace(optimiser, rows=_SAMPLE_ROWS))
+    if trial.value < (optimiser.floor - _HOPELESS) * _SAMPLE_ROWS:
+        return replace(trial, value=-np.inf)  # the marginal's spikes will win
     term = term._replace(knots=trial.term.knots)
     best = yield from optimiser.optimise(term, starts.placed(trial, term), trial.w_points)
     return (yield from optimiser.refine(best))
-
-
-def rows_in_race(rows: int) -> int:
-    return rows if rows <= 2 * _SAMPLE_ROWS else _SAMPLE_ROWS
 
 
 def _race(term: Rows, optimiser: "Optimiser") -> Search:

@@ -25,8 +25,8 @@ def to_fit(optimum: Optimum) -> Fit:
     }
     if len(optimum.term.knots) == 1:  # a conditional may start from its effect's marginal
         arrays |= {"values": optimum.term.y, "mean": mean, "log_variance": log_variance}
-    arrays["has_spikes"] = np.array(optimum.w_points == SPIKE_POINTS)
-    notes = (_SPIKES,) if optimum.w_points == SPIKE_POINTS else ()
+    arrays["has_spikes"] = np.array(optimum.w_points >= SPIKE_POINTS)
+    notes = (_SPIKES,) if optimum.w_points >= SPIKE_POINTS else ()
     return Fit(optimum.value, converged=optimum.settled, notes=notes, arrays=arrays)
 
 

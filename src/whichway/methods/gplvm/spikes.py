@@ -18,8 +18,11 @@ _FEWEST_ON_A_TREAD, _FEWEST_ON_TREADS = 3, 100
 _DEVIATION = 0.1  # of q(w) at the start, as a share of its tread, which is held between
 _TREADS = (0.1, 1.0)
 _SLACK = 0.05
+_SPARE_POINTS = 2  # at each end of the grid
 _NOISE = 1e-4  # more blurs the stairs, and less leaves the rows between them no room to settle
 _LEAST_VARIANCE = 0.02  # of the stairs about their line
+_LOOSENING = 30.0  # on the variance of a narrow q(w), up to
+_LOOSE_LOG_VARIANCE = -6.0
 
 
 def may_gain(term: Rows) -> bool:
@@ -33,9 +36,8 @@ def staircase(term: Rows) -> Parameters:
     mean = normal_scores(term, term.y)
     deviation = _DEVIATION * np.clip(_treads(term), *_TREADS)
     low, high = np.min(mean - 3 * deviation), np.max(mean + 3 * deviation)
-    span = (least_spacing(SPIKE_POINTS) + _SLACK) * (
-        SPIKE_POINTS - 5
-    )  # two spare points at each end
+    steps = SPIKE_POINTS - 1 - 2 * _SPARE_POINTS
+    span = (least_spacing(SPIKE_POINTS) + _SLACK) * steps
     slope = (term.weight @ (mean * term.y)) / (term.weight @ mean**2)
     hyper = Hyper(
         log_noise=np.log(_NOISE),
@@ -47,6 +49,13 @@ def staircase(term: Rows) -> Parameters:
         log_slack=np.log(_SLACK),
     )
     return Parameters(hyper, mean, 2 * np.log(deviation))
+
+
+def loosened(stairs: Parameters) -> Parameters:
+    """With the start's noise again and a wider q(w), so that rows can move to other treads."""
+    wider = np.minimum(stairs.log_variance + np.log(_LOOSENING), _LOOSE_LOG_VARIANCE)
+    hyper = stairs.hyper._replace(log_noise=np.log(_NOISE))
+    return Parameters(hyper, stairs.mean, np.maximum(wider, stairs.log_variance))
 
 
 def _treads(term: Rows) -> Array:

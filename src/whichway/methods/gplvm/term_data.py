@@ -7,7 +7,7 @@ from whichway.methods.gplvm.core.model import Rows
 
 # 1 spaces the knots evenly and 0 by quantiles. Chosen by the bound, on generated pairs.
 _EVENNESS = 0.85
-SPIKE_POINTS = 96  # in w, for a column with ties: the finest grid, which nothing else uses
+SPIKE_POINTS = 96  # in w, for a column with ties: finer than any other grid
 
 
 def marginal_rows(column: Array, groups: int | None = None) -> Rows:

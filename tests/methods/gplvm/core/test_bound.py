@@ -5,24 +5,20 @@ from numpy.polynomial.hermite_e import hermegauss
 from scipy.linalg import block_diag
 from scipy.stats import multivariate_normal
 
+from whichway.methods.gplvm.core import backend
 from whichway.methods.gplvm.core.ascent import unpack
 from whichway.methods.gplvm.core.bound import bound
+from whichway.methods.gplvm.core.jax_backend import JAX
 from whichway.methods.gplvm.core.model import Covariates, Hyper, Parameters, Rows, w_grid
 from whichway.methods.gplvm.term_data import rows_by_effect
 from whichway.methods.runtime.jax_session import jax_session
 
 ROWS, W_POINTS = 30, 6
-compiled_bound = jax.jit(bound, static_argnums=2)
 
 
 def evaluate(*arguments):
-    return jax.device_get(compiled_bound(*arguments))
-
-
-@pytest.fixture(autouse=True)
-def float64():
-    with jax_session():
-        yield
+    value, _, byproducts = bound(*arguments)
+    return value, byproducts
 
 
 def problem(seed, *, conditional=True, given=False, **hyper):
@@ -96,27 +92,61 @@ def test_equals_a_dense_evaluation(seed, given, conditional):
     assert value == pytest.approx(dense_bound(term, parameters, float(byproducts.noise)), rel=1e-8)
 
 
-@pytest.mark.parametrize("conditional", [False, True])
-def test_gradient_agrees_with_finite_differences(conditional):
-    term, parameters = problem(7, conditional=conditional, given=True)
-    at = np.concatenate(parameters)
-    both = jax.jit(jax.value_and_grad(lambda each: bound(term, unpack(each, ROWS), W_POINTS)[0]))
-    differences = [(both(at + h)[0] - both(at - h)[0]) / 2e-5 for h in 1e-5 * np.eye(len(at))]
-    np.testing.assert_allclose(both(at)[1], differences, rtol=1e-5, atol=1e-6)
+def assert_a_true_bound_and_gradient(term, parameters):
+    value, gradient, byproducts = bound(term, parameters, W_POINTS)
+    assert value == pytest.approx(dense_bound(term, parameters, byproducts.noise), rel=1e-8)
 
+    def value_at(position):
+        return bound(term, unpack(position, ROWS), W_POINTS).value
 
-def test_a_grid_that_is_long_in_x_has_the_same_bound_and_a_true_gradient():
-    term, parameters = problem(12, log_x_scale=np.log(0.1))
-    term = term._replace(knots=np.linspace(-2.5, 2.5, 48))  # these are summed in another order
     at = np.concatenate(parameters)
-    both = jax.jit(
-        jax.value_and_grad(lambda each: bound(term, unpack(each, ROWS), W_POINTS), has_aux=True)
-    )
-    (value, byproducts), gradient = both(at)
-    assert value == pytest.approx(dense_bound(term, parameters, float(byproducts.noise)), rel=1e-8)
-    steps = 1e-5 * np.eye(len(at))
-    differences = [(both(at + h)[0][0] - both(at - h)[0][0]) / 2e-5 for h in steps]
+    differences = [(value_at(at + h) - value_at(at - h)) / 2e-5 for h in 1e-5 * np.eye(len(at))]
     np.testing.assert_allclose(gradient, differences, rtol=1e-5, atol=1e-6)
+
+
+@pytest.mark.parametrize("conditional", [False, True])
+@pytest.mark.parametrize("given", [False, True])
+def test_gradient_agrees_with_finite_differences(conditional, given):
+    assert_a_true_bound_and_gradient(*problem(7, conditional=conditional, given=given))
+
+
+def test_the_gradient_follows_a_noise_that_lies_at_its_floors():
+    term, parameters = problem(7, log_noise=-14.0, log_rbf_variance=3.0)
+    at, steps = np.concatenate(parameters), 1e-4 * np.eye(2 * ROWS + 7)[:2]
+    ends = [[evaluate(term, unpack(at + s, ROWS), W_POINTS)[0] for s in (h, -h)] for h in steps]
+    gradient = bound(term, parameters, W_POINTS).gradient
+    assert gradient[:2] == pytest.approx([(high - low) / 2e-4 for high, low in ends], rel=1e-5)
+
+
+def long_in_x():
+    term, parameters = problem(12, log_x_scale=np.log(0.1))
+    return term._replace(knots=np.linspace(-2.5, 2.5, 48)), parameters  # summed in another order
+
+
+def tied_in_x():
+    term, parameters = problem(13)
+    return term._replace(x=np.sort(term.x.round())), parameters  # merged before they are summed
+
+
+@pytest.mark.parametrize("make", [long_in_x, tied_in_x, lambda: problem(14, given=True)])
+def test_every_order_of_summing_has_the_same_bound_and_a_true_gradient(make, monkeypatch):
+    monkeypatch.setattr(backend, "_CACHED_NUMBERS", 1)
+    monkeypatch.setattr(backend, "_FEWEST_ROWS", 7)  # so that the rows make several blocks
+    assert_a_true_bound_and_gradient(*make())
+
+
+@pytest.mark.parametrize("make", [long_in_x, lambda: problem(14, given=True)])
+def test_jax_gives_what_numpy_gives(make):
+    term, parameters = make()
+    with jax_session():
+        compiled = jax.jit(bound, static_argnums=(2, 3))(term, parameters, W_POINTS, JAX)
+    plain = bound(term, parameters, W_POINTS)
+    for ours, theirs in zip(jax.tree.leaves(plain), jax.tree.leaves(compiled), strict=True):
+        np.testing.assert_allclose(ours, theirs, rtol=1e-6, atol=1e-8)
+
+
+def test_a_matrix_without_a_factor_gives_no_number():
+    assert np.isnan(backend.NUMPY.cholesky(np.array([[1.0, 2.0], [2.0, 1.0]]))).all()
 
 
 def test_a_weight_repeats_a_row_and_zero_drops_it():

@@ -1,35 +1,32 @@
-import jax
 import numpy as np
 
 from whichway.base.column import standardise
 from whichway.methods.gplvm import engine
 from whichway.methods.gplvm.core.ascent import unpack
+from whichway.methods.gplvm.core.backend import NUMPY
 from whichway.methods.gplvm.core.bound import bound
 from whichway.methods.gplvm.core.curvature import diagonal, joint_moves
 from whichway.methods.gplvm.core.model import Hyper
 from whichway.methods.gplvm.search import search_marginal
 from whichway.methods.gplvm.settings import Settings
-from whichway.methods.runtime.jax_session import jax_session
 
 ROWS = 200
 
 
 def test_the_joint_moves_undo_the_hessian_of_a_sharp_fit():
     column = standardise(np.random.default_rng(0).lognormal(sigma=0.8, size=ROWS))
-    with jax_session():
-        best = engine.run_alone(search_marginal(column, Settings(grid_loss=1e9)))
-        term, parameters, points = best.term, best.parameters, best.w_points
-        at = np.concatenate(parameters)
-        moves = np.eye(len(at))[len(Hyper._fields) :]  # of q(w) alone
-        gradient = jax.jit(jax.grad(lambda each: bound(term, unpack(each, ROWS), points)[0]))
-        falls = np.array([gradient(at - h) - gradient(at + h) for h in 1e-4 * moves]) / 2e-4
-        alone = np.diag(moves @ diagonal(term, parameters, points))
+    best = engine.run_alone(search_marginal(column, Settings(grid_loss=1e9)))
+    term, parameters, points = best.term, best.parameters, best.w_points
+    at = np.concatenate(parameters)
+    moves = np.eye(len(at))[len(Hyper._fields) :]  # of q(w) alone
 
-        @jax.jit
-        def products(parameters, vectors):
-            return jax.vmap(joint_moves(term, parameters, best.byproducts, points))(vectors)
+    def gradient(position):
+        return bound(term, unpack(position, ROWS), points).gradient
 
-        joint = np.array(products(parameters, moves)) @ moves.T
+    falls = np.array([gradient(at - h) - gradient(at + h) for h in 1e-4 * moves]) / 2e-4
+    alone = np.diag(moves @ diagonal(term, parameters, points, NUMPY))
+    product = joint_moves(term, parameters, best.byproducts, points, NUMPY)
+    joint = np.array([product(move) for move in moves]) @ moves.T
 
     def condition(guess):
         return np.divide(*np.sort(np.linalg.eigvals(guess @ falls @ moves.T).real)[[-1, 0]])

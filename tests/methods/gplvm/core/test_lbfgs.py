@@ -1,28 +1,28 @@
-import jax.numpy as jnp
 import numpy as np
 import pytest
+from scipy.optimize import rosen, rosen_der
 
-from whichway.methods.gplvm.core.lbfgs import Stop, maximise
-from whichway.methods.runtime.jax_session import jax_session
+from whichway.methods.gplvm.core.backend import NUMPY
+from whichway.methods.gplvm.core.lbfgs import Point, Stop, maximise
 
 START = np.array([-1.2, 1.0, -0.5, 0.8])
 THOROUGH = Stop(2000, 1e-14, -np.inf)
 
 
 def banana(at):
-    return -jnp.sum(100 * (at[1:] - at[:-1] ** 2) ** 2 + (1 - at[:-1]) ** 2)
+    return -rosen(at), -rosen_der(at)
 
 
 def run(objective, stop, scales=1.0):
-    with jax_session():
-        best, evaluations, settled = maximise(
-            lambda at: (objective(at), ()),
-            lambda anchor: lambda at, vector: scales * vector,
-            jnp.array(START),
-            stop,
-            12,
-        )
-        return np.array(best.position), int(evaluations), bool(settled)
+    def evaluate(at):
+        return Point(at, *objective(at), ())
+
+    def preconditioner(anchor):
+        return lambda at: lambda vector: scales * vector
+
+    with np.errstate(all="ignore"):
+        best, evaluations, settled = maximise(evaluate, preconditioner, START, (), stop, 12, NUMPY)
+    return best.position, int(evaluations), bool(settled)
 
 
 def test_finds_the_top_of_rosenbrocks_ridge():
@@ -32,12 +32,15 @@ def test_finds_the_top_of_rosenbrocks_ridge():
 
 
 def test_steps_back_from_where_the_objective_is_undefined():
-    position, _, _ = run(lambda at: jnp.sum(jnp.log(1.1 - at) + 100 * at), THOROUGH)
+    def walled(at):
+        return np.sum(np.log(1.1 - at) + 100 * at), 100 - 1 / (1.1 - at)
+
+    position, _, _ = run(walled, THOROUGH)
     assert position == pytest.approx(np.full(4, 1.09), abs=1e-5)
 
 
 def test_a_zero_in_the_preconditioner_holds_a_parameter_still():
-    position, _, _ = run(lambda at: -jnp.sum(at**2), THOROUGH, np.array([1.0, 0, 1, 1]))
+    position, _, _ = run(lambda at: (-at @ at, -2 * at), THOROUGH, np.array([1.0, 0, 1, 1]))
     assert position == pytest.approx([0, START[1], 0, 0], abs=1e-6)
 
 

@@ -1,12 +1,11 @@
-"""The bound and the optimiser put together, for one term or a batch."""
+"""The bound, the preconditioner and the optimiser put together."""
 
-from functools import partial
+import numpy as np
 
-import jax
-
-from whichway.methods.gplvm.core.bound import bound
+from whichway.methods.gplvm.core.backend import Backend
+from whichway.methods.gplvm.core.bound import Byproducts, bound
 from whichway.methods.gplvm.core.curvature import diagonal, joint_moves
-from whichway.methods.gplvm.core.lbfgs import Point, Precondition, Stop, maximise
+from whichway.methods.gplvm.core.lbfgs import Point, Precondition, Scale, Stop, maximise
 from whichway.methods.gplvm.core.model import Hyper, Parameters, Rows, Tensor
 
 # The steps that L-BFGS remembers. More need fewer evaluations, which pays where those are dear.
@@ -21,26 +20,26 @@ def unpack(position: Tensor, rows: int) -> Parameters:
     return Parameters(Hyper(*position[:first]), mean, log_variance, position[last:])
 
 
-def ascend(term: Rows, start: Tensor, stop: Stop, *, w_points: int) -> tuple:
+def ascend(term: Rows, start: Tensor, stop: Stop, *, w_points: int, backend: Backend) -> tuple:
     """The position reached, its bound, the evaluations, whether it settled, the byproducts."""
-    rows = len(term.y)
-    memory = _LONG_MEMORY if len(term.knots) * w_points > _MANY_POINTS else _SHORT_MEMORY
+    rows, points = len(term.y), len(term.knots) * w_points
+
+    def evaluate(position: Tensor) -> Point:
+        return Point(position, *bound(term, unpack(position, rows), w_points, backend))
 
     def preconditioner(anchor: Point) -> Precondition:
-        joint = joint_moves(term, unpack(anchor.position, rows), anchor.extras, w_points)
-        return lambda at, vector: (
-            diagonal(term, unpack(at, rows), w_points) * vector + joint(vector)
-        )
+        joint = joint_moves(term, unpack(anchor.position, rows), anchor.extras, w_points, backend)
 
+        def scale_at(position: Tensor) -> Scale:
+            alone = diagonal(term, unpack(position, rows), w_points, backend)
+            return lambda vector: alone * vector + joint(vector)
+
+        return scale_at
+
+    features = points + 2 + len(unpack(start, rows).log_block_variance)
+    unfitted = Byproducts(0.0, 0.0, 0.0, np.zeros(features))
+    memory = _LONG_MEMORY if points > _MANY_POINTS else _SHORT_MEMORY
     best, evaluations, settled = maximise(
-        lambda position: bound(term, unpack(position, rows), w_points),
-        preconditioner,
-        start,
-        stop,
-        memory,
+        evaluate, preconditioner, start, unfitted, stop, memory, backend
     )
-    return best.position, best.value, evaluations, settled, best.extras
-
-
-def ascend_batch(terms: Rows, starts: Tensor, stops: Stop, *, w_points: int) -> tuple:
-    return jax.vmap(partial(ascend, w_points=w_points))(terms, starts, stops)
+    return best.position, best.value, evaluations, settled, *best.extras

@@ -1,13 +1,14 @@
-"""The collapsed bound of Titsias and Lawrence (2010) on one term's log evidence."""
+"""The collapsed bound of Titsias and Lawrence (2010) on one term's log evidence.
+
+Here and in expectations.py, `a_bar` is the derivative of the bound with respect to `a`.
+"""
 
 from typing import NamedTuple
 
-import jax
-import jax.numpy as jnp
 import numpy as np
-from jax.scipy.linalg import solve_triangular
 
-from whichway.methods.gplvm.core.expectations import moments
+from whichway.methods.gplvm.core.backend import NUMPY, Backend
+from whichway.methods.gplvm.core.expectations import expectations
 from whichway.methods.gplvm.core.model import (
     MAX_SIGNAL_TO_NOISE,
     NOISE_FLOOR,
@@ -26,86 +27,111 @@ class Byproducts(NamedTuple):
     coefficients: Tensor  # (M + 2 + D,): the posterior mean, on the unit features, x, w and z's
 
 
-def bound(term: Rows, parameters: Parameters, w_points: int) -> tuple[Tensor, Byproducts]:
-    """L = ½ cᵀB⁻¹c − ½ log|B| − ½ N log(2πσ²) − ½ yᵀy/σ² − trace term − KL[q(w) ‖ p(w)].
+class Evaluation(NamedTuple):
+    value: Tensor
+    gradient: Tensor  # for the parameters, end to end
+    byproducts: Byproducts
 
-    The features φ are the whitened RBF ones, then √v·x and √v·w, which are the linear kernel
-    exactly, then the covariates'. B = I + Σ E[φφᵀ]/σ² and c = Σ y E[φ]/σ², for the noise
-    variance σ².
+
+def bound(
+    term: Rows, parameters: Parameters, w_points: int, backend: Backend = NUMPY
+) -> Evaluation:
+    """L = ½ cᵀΛ⁻¹c/σ² − ½ log|ΛV/σ²| − ½ N log(2πσ²) − ½ yᵀy/σ² − trace term − KL[q(w) ‖ p(w)].
+
+    The features φ are the M whitened RBF ones, then x and w, which are the linear kernel exactly,
+    then the covariates'. Their coefficients have the diagonal prior covariance V. With the noise
+    variance σ², Λ = Σ E[φφᵀ] + σ²V⁻¹ and c = Σ y E[φ].
     """
-    hyper, mean, log_variance, log_block_variance = parameters
-    rows, rbf_variance = jnp.sum(term.weight), jnp.exp(hyper.log_rbf_variance)
-    noise = NOISE_FLOOR + rows * rbf_variance / MAX_SIGNAL_TO_NOISE + jnp.exp(hyper.log_noise)
-    mean_square = mean**2 + jnp.exp(log_variance)
+    xp = backend.xp
+    hyper, mean, log_variance, _ = parameters
+    variance, rows = xp.exp(log_variance), term.weight.sum()
+    rbf_variance, free_noise = xp.exp(hyper.log_rbf_variance), xp.exp(hyper.log_noise)
+    rounding_floor = rows * rbf_variance / MAX_SIGNAL_TO_NOISE
+    noise = NOISE_FLOOR + rounding_floor + free_noise
 
-    rbf = moments(term, parameters, w_points)
-    weighted = term.weight * jnp.stack([term.x, mean])
-    cross = weighted[0] @ mean
-    x_squares = weighted[0] @ term.x + term.x_scatter
-    inputs = jnp.array([[x_squares, cross], [cross, term.weight @ mean_square]])
-    outer = jnp.block([[rbf.outer, rbf.with_inputs], [rbf.with_inputs.T, inputs]])
-    with_y = jnp.concatenate([rbf.with_y, weighted @ term.y])
-    offset: Tensor = np.zeros(len(with_y))  # the prior mean of each whitened coefficient, negated
-    if (given := term.covariates) is not None:
-        with_data = given.features @ jnp.stack([*weighted, term.y], axis=1)
-        with_given = jnp.concatenate([rbf.with_covariates, with_data[:, :2].T])
-        outer = jnp.block([[outer, with_given], [with_given.T, given.gram]])
-        with_y = jnp.concatenate([with_y, with_data[:, 2]])
-        by_feature = log_block_variance[given.block]
-        offset = jnp.concatenate([offset, given.centre * jnp.exp(-0.5 * by_feature)])
-    amplitude = jnp.exp(0.5 * log_prior_variances(term, parameters, len(rbf.with_y)))
+    rbf = expectations(term, parameters, w_points, backend)
+    size = len(rbf.outer)
+    lines, line_outer = _lines(term, mean, variance, backend)
+    with_lines = rbf.first[1:]
+    outer = xp.concatenate(
+        [
+            xp.concatenate([rbf.outer, with_lines.T], axis=1),
+            xp.concatenate([with_lines, line_outer], axis=1),
+        ]
+    )
+    with_y = xp.concatenate([rbf.first[0], lines @ (term.weight * term.y)])
 
-    precision = np.eye(len(with_y)) + amplitude[:, None] * outer * (amplitude / noise)
-    fit, coefficients = _gaussian_integral(precision, amplitude * with_y / noise - offset)
-    fit -= 0.5 * offset @ offset
-    normaliser = 0.5 * rows * jnp.log(2 * np.pi * noise) + 0.5 * term.sum_of_squares / noise
-    price = 0.5 * rbf_variance / noise
-    trace_term = price * (rows - jnp.trace(rbf.outer))
-    divergence = 0.5 * term.weight @ (mean_square - 1 - log_variance)
+    # The coefficients are measured from `centre`, whose effect is already taken out of y.
+    centre = xp.zeros(size + 2)
+    if term.covariates is not None:
+        centre = xp.concatenate([centre, term.covariates.centre])
+    ridge = noise * xp.exp(-log_prior_variances(term, parameters, size, backend))  # σ²V⁻¹
+    shift = with_y - ridge * centre
+    factor = backend.cholesky(outer + xp.diag(ridge))
+    coefficients = backend.solve_with_factor(factor, shift)
+
+    unexplained = term.sum_of_squares + ridge @ centre**2 - shift @ coefficients
+    log_determinant = xp.log(factor.diagonal() ** 2 / ridge).sum()
+    price = 0.5 * rbf_variance / noise  # of a row that the inducing points do not cover
+    trace_term = price * (rows - rbf.outer.trace())
+    divergence = 0.5 * (term.weight @ (mean**2 + variance - 1 - log_variance))
+    fit = -0.5 * (unexplained / noise + log_determinant + rows * xp.log(2 * np.pi * noise))
+    value = fit - trace_term - divergence
+
+    # The gradient, through the three variances first and then through the sums over rows.
+    root = backend.inverse_of_factor(factor)
+    inverse = root.T @ root
+    # Each coefficient's posterior mean square, over its prior variance.
+    usage = ridge * (inverse.diagonal() + (coefficients + centre) ** 2 / noise)
+    log_prior_bar = 0.5 * (usage - 1)
+    log_noise_bar = 0.5 * (unexplained / noise - rows) + trace_term - log_prior_bar.sum()
+    log_rbf_variance_bar = log_prior_bar[:size].sum() - trace_term
+    variances_bar = [
+        log_noise_bar * free_noise / noise,
+        log_rbf_variance_bar + log_noise_bar * rounding_floor / noise,
+        log_prior_bar[size] + log_prior_bar[size + 1],
+    ]
+    blocks_bar = xp.zeros(0)
+    if term.covariates is not None:
+        in_block = term.covariates.block == np.arange(len(lines) - 2)[:, None]
+        blocks_bar = in_block @ log_prior_bar[size + 2 :]
+
+    with_y_bar = coefficients / noise
+    outer_bar = -0.5 * (inverse + coefficients[:, None] * with_y_bar)
+    kernel_bar, mean_bar, log_variance_bar = rbf.pull_back(
+        outer_bar[:size, :size] + price * xp.eye(size),
+        xp.concatenate([with_y_bar[None, :size], 2 * outer_bar[size:, :size]]),
+    )
+    w = size + 1  # the place of w among the features
+    mean_bar += term.weight * (2 * outer_bar[w, size:] @ lines + with_y_bar[w] * term.y - mean)
+    log_variance_bar += term.weight * ((outer_bar[w, w] - 0.5) * variance + 0.5)
+    gradient = xp.concatenate(
+        [xp.array(variances_bar), kernel_bar, mean_bar, log_variance_bar, blocks_bar]
+    )
 
     x_loss = price * (rows - rbf.x_coverage)
-    byproducts = Byproducts(
-        x_loss,
-        trace_term - x_loss,
-        noise,
-        amplitude * coefficients,
-    )
-    return fit - normaliser - trace_term - divergence, jax.lax.stop_gradient(byproducts)
+    return Evaluation(value, gradient, Byproducts(x_loss, trace_term - x_loss, noise, coefficients))
 
 
-def log_prior_variances(term: Rows, parameters: Parameters, rbf_features: int) -> Tensor:
+def log_prior_variances(
+    term: Rows, parameters: Parameters, rbf_features: int, backend: Backend
+) -> Tensor:
     """Of each unit feature's coefficient."""
     hyper, is_rbf = parameters.hyper, np.arange(rbf_features + 2) < rbf_features
-    of_f: Tensor = jnp.where(is_rbf, hyper.log_rbf_variance, hyper.log_linear_variance)
+    of_f = backend.xp.where(is_rbf, hyper.log_rbf_variance, hyper.log_linear_variance)
     if term.covariates is None:
         return of_f
-    return jnp.concatenate([of_f, parameters.log_block_variance[term.covariates.block]])
+    return backend.xp.concatenate([of_f, parameters.log_block_variance[term.covariates.block]])
 
 
-@jax.custom_vjp
-def _gaussian_integral(precision: Tensor, shift: Tensor) -> tuple[Tensor, Tensor]:
-    """½ cᵀB⁻¹c − ½ log|B|, and m = B⁻¹c, which is not differentiated."""
-    return _integral_forward(precision, shift)[0]
-
-
-def _integral_forward(
-    precision: Tensor, shift: Tensor
-) -> tuple[tuple[Tensor, Tensor], tuple[Tensor, Tensor]]:
-    factor = jax.lax.linalg.cholesky(precision)
-    both = jnp.column_stack([np.eye(len(shift)), shift])
-    whitened = solve_triangular(factor, both, lower=True)
-    # LAPACK solves several times faster than XLA multiplies.
-    solved = solve_triangular(factor, whitened, lower=True, trans="T")
-    inverse, mean = solved[:, :-1], solved[:, -1]
-    value = 0.5 * whitened[:, -1] @ whitened[:, -1] - jnp.sum(jnp.log(jnp.diag(factor)))
-    return (value, mean), (inverse, mean)
-
-
-def _integral_backward(
-    saved: tuple[Tensor, Tensor], bars: tuple[Tensor, Tensor]
-) -> tuple[Tensor, Tensor]:
-    inverse, mean = saved
-    return -0.5 * bars[0] * (inverse + jnp.outer(mean, mean)), bars[0] * mean
-
-
-_gaussian_integral.defvjp(_integral_forward, _integral_backward)
+def _lines(term: Rows, mean: Tensor, variance: Tensor, backend: Backend) -> tuple[Tensor, Tensor]:
+    """The means of the features after the RBF ones, shape (2 + D, N), and their Σ E[φφᵀ]."""
+    xp = backend.xp
+    inputs = xp.array([term.x, mean])
+    weighted = term.weight * inputs
+    outer = weighted @ inputs.T + np.eye(2) * xp.array([term.x_scatter, term.weight @ variance])
+    if term.covariates is None:
+        return inputs, outer
+    features, gram, *_ = term.covariates
+    cross = weighted @ features.T
+    return xp.concatenate([inputs, features]), xp.block([[outer, cross], [cross.T, gram]])
