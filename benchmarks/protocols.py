@@ -17,7 +17,12 @@ from scipy.linalg import cholesky, solve_triangular
 
 from whichway.base.pair import Pair, make_pair
 from whichway.methods.contract import Method
-from whichway.methods.gplvm.protocols.method import CLOSED_FORM, STOCHASTIC, prepare_tensorflow
+from whichway.methods.gplvm.protocols.method import (
+    AUTHORS_CODE,
+    CLOSED_FORM,
+    STOCHASTIC,
+    prepare_tensorflow,
+)
 from whichway.methods.gplvm.protocols.starts import draw_start
 from whichway.methods.registry import get_method
 from whichway.methods.terms import Run
@@ -49,6 +54,11 @@ def cost() -> None:
     for count in (shortest, stochastic.max_steps):
         terms = stochastic.restarts * count * steps
         show("stochastic", count, f"{terms.max() / DAY:.2f}", f"{4 * terms.sum() / YEAR:.2f}")
+    code = AUTHORS_CODE.settings
+    counts = np.array([code.for_term(rows, conditional=True).max_steps for rows in lengths])
+    terms = code.restarts * counts * steps
+    days, years = f"{terms.max() / DAY:.2f}", f"{4 * terms.sum() / YEAR:.2f}"
+    show("authors' code", f"{counts.min()} to {counts.max()}", days, years)
 
 
 def step_seconds(method: Method, rows: int, repeats: int) -> float:

@@ -171,6 +171,8 @@ methods:
   gplvm-spread: {seconds: 4}
   gplvm-gpflow: {seconds: 18000000, time_limit: 23000000, memory_mb: 6000}
   gplvm-svi: {seconds: 1800000, time_limit: 2600000, memory_mb: 2500}
+  gplvm-svi-code: {seconds: 500000, time_limit: 6000000, memory_mb: 2500}
+  gplvm-polished: {seconds: 40, time_limit: 3600, memory_mb: 2500}
   gp: {seconds: 0.5}
   fnm: &mcm
     seconds: 3
@@ -335,7 +337,7 @@ studies:
       - datasets: [ce-cha, ce-multi, ce-net, ce-gauss]
         methods: [gplvm-gpflow, cgnn]
       - datasets: [ce-tueb]
-        methods: [gplvm-svi, cgnn]
+        methods: [gplvm-svi-code, cgnn]
       - datasets: [bci-default]
         methods: [fnm, mcm1, mcm2]
     methods:
@@ -368,26 +370,13 @@ studies:
       - {datasets: [bci-default], methods: [mcm1]}
       - {datasets: [bci-default], methods: [mcm1-geovi], pairs: 50}
       - {datasets: [bci-default], methods: [mcm1-nifty], pairs: 5}
-      - {datasets: [ce-multi-first5], methods: [gplvm, gplvm-gpflow]}
+      - {datasets: [ce-tueb], methods: &checked [gplvm, gplvm-polished], pairs: 20}
+      - {datasets: [ce-multi-first5], methods: *checked}
     methods:
-      gplvm-gpflow:
-        settings:
-          inducing_points: 48
-          restarts: 1
-          learning_rate: 0.05
-          adam_steps: 300
-          bfgs_steps: 1500
-          kappa: [2, 10]
-          psi: [0.5, 2]
-          latent_mean_factor: 1
-        seconds: 900
-        time_limit: 7200
-        memory_mb: 2500
-        label: GPLVM (GPflow, closed form)
-        note: >-
-          At a reduced budget: 48 inducing points and 1 restart from a smoother start, with 300
-          steps of Adam and up to 1,500 of L-BFGS. The paper has 200 points and 20 restarts, with
-          20,000 steps of Adam and then BFGS.
+      gplvm: {settings: {max_rows: 150}}
+      gplvm-polished:
+        settings: {max_rows: 150}
+        note: On a seeded sample of 150 rows, which is also what the fast engine had.
     tables: [inference]
     figures: []
 

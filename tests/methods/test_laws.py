@@ -30,7 +30,7 @@ AWKWARD = {
 # These two compare histograms, and such a column fills only one bin. All others must give a score.
 REFUSED = {(name, case) for name in ("cdci", "cds") for case in ("one outlier", "one value apart")}
 # These stop after a fixed number of steps, which amplify the last digits of their input.
-TOLERANCES = {"gplvm-svi": 0.02, "pnl": 0.15, "gpi": 0.02}
+TOLERANCES = {"gplvm-svi": 0.02, "gplvm-svi-code": 0.02, "pnl": 0.15, "gpi": 0.02}
 
 
 def score(name, x, y):

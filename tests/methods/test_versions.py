@@ -37,8 +37,9 @@ PAIRS = {
 # Optimisers stop at slightly different points on different processors, by up to this many nats.
 SLACK = {"auto": 0.3, "gplvm": 0.3, "gplvm-gpflow": 0.3, "fnm": 1, "mcm1": 1, "mcm2": 1}
 SLACK["gplvm-spread"] = SLACK["gplvm"]
+SLACK["gplvm-polished"] = SLACK["gplvm"]
 # These stop after a fixed number of steps, which amplify a processor's rounding: a share of each.
-DRIFT = {"gplvm-svi": 0.05, "pnl": 0.15, "cgnn": 0.02}
+DRIFT = {"gplvm-svi": 0.05, "gplvm-svi-code": 0.05, "pnl": 0.15, "cgnn": 0.02}
 VERDICTS = ("x->y", "y->x", "undecided", "independent")
 
 

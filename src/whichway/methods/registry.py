@@ -12,6 +12,8 @@ _METHODS = {
     "gplvm-spread": "gplvm.ties_spread:TIES_SPREAD",
     "gplvm-gpflow": "gplvm.protocols.method:CLOSED_FORM",
     "gplvm-svi": "gplvm.protocols.method:STOCHASTIC",
+    "gplvm-svi-code": "gplvm.protocols.method:AUTHORS_CODE",
+    "gplvm-polished": "gplvm.protocols.method:POLISHED",
     "gp": "gp:GP",
     "fnm": "mcm.method:FNM",
     "mcm1": "mcm.method:MCM1",

@@ -35,7 +35,7 @@ def on_the_gpu(chooser, study):
         (RTX, "paper", set(), "float64"),
         (("H20", 9.0), "paper", set(), "float64"),
         (H100, "paper", {"gplvm"}, "H100) for gplvm (ce-cha, ce-multi, ce-net, ce-gauss), and"),
-        (H100, "protocol", {"gplvm-gpflow", "gplvm-svi", "cgnn"}, "one pair at a time"),
+        (H100, "protocol", {"gplvm-gpflow", "gplvm-svi-code", "cgnn"}, "one pair at a time"),
         (RTX, "protocol", {"cgnn"}, "float64"),
         (GTX, "protocol", set(), "torch has no code"),
     ],

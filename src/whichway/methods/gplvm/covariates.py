@@ -68,7 +68,7 @@ def adjust(term: Term, *, with_cause: bool = True) -> Adjusted:
         _sorted(term.target, order),
         [_sorted(each, order) for each in term.given],
         _sorted(term.cause, order) if term.cause and with_cause else None,
-        term.group and _sorted(term.group, order),
+        _sorted(term.group, order) if term.group else None,
     )
     residuals = target[order] - found.effect
     unit = max(float(np.sqrt(np.mean(residuals**2))), _LEAST_UNIT)
@@ -89,8 +89,8 @@ def _sorted(column: Column, order: np.ndarray) -> Column:
 
 
 def _padded(found: AdditiveFit, unit: float) -> Covariates:
-    """Pad the features to a power of two, since each number of them is compiled apart."""
-    size = max(_FEWEST_FEATURES, 1 << (len(found.weights) - 1).bit_length())
+    """Pad the features to a power of two, since a GPU compiles each number of them apart."""
+    size = max(_FEWEST_FEATURES, 2 ** (len(found.weights) - 1).bit_length())
     spare = (0, size - len(found.weights))
     features = np.pad(found.features, (spare, (0, 0)))
     blocks = np.pad(found.blocks, spare, constant_values=size - 1)
@@ -115,7 +115,8 @@ def _finish(adjusted: Adjusted, plain: Optimum, optimiser: Optimiser) -> Search:
 def _to_fit(adjusted: Adjusted, optimum: Optimum) -> Fit:
     """In standardised units and the input's order, but for the parameters of a later start."""
     fit, unit, restore = to_fit(optimum), adjusted.unit, np.argsort(adjusted.order)
-    assert (covariates := adjusted.rows.covariates) is not None
+    covariates = adjusted.rows.covariates
+    assert covariates is not None
     of_f, of_h = np.split(optimum.byproducts.coefficients, [-len(covariates.centre)])
     effect = unit * ((covariates.centre + of_h) @ covariates.features) + adjusted.levels
     arrays = {name: fit.arrays[name] for name in ("hyper", "knots", "w_points")} | {

@@ -81,7 +81,8 @@ def search_marginal(column: Array, settings: Settings) -> Search:
     best = yield from optimiser.refine(best)
     if best.w_points > w_points:
         best = yield from optimiser.challenge(best, start(starts.SPIKY, best.w_points))
-    if len((term := marginal_rows(column)).y) > len(merged.y):
+    term = marginal_rows(column)
+    if len(term.y) > len(merged.y):
         lifted = starts.interpolated(best.parameters, merged.y, term.y)
         best = yield from optimiser.optimise(term, lifted, best.w_points)
         best = yield from optimiser.refine(best)
@@ -156,11 +157,13 @@ def _race(term: Rows, optimiser: "Optimiser") -> Search:
         by_effect = starts.ranked(term, term.y, starts.SHARP, w_points, starts.GENTLE_X_SCALE)
         best = yield from optimiser.challenge(best, by_effect)
 
-    coarse, best = best, (yield from optimiser.refine(best))
+    coarse = best
+    best = yield from optimiser.refine(coarse)
     if best.value > coarse.value + optimiser.scaled(_RUGGED):
         x_scale = min(x_scale, np.exp(best.parameters.hyper.log_x_scale))
         afresh = starts.ranked(term, reordered, starts.SHARP, best.w_points, x_scale)
-        best = yield from optimiser.refine((yield from optimiser.challenge(best, afresh)))
+        best = yield from optimiser.challenge(best, afresh)
+        best = yield from optimiser.refine(best)
     return (yield from _follow_fast_turns(best, optimiser))
 
 
@@ -218,7 +221,8 @@ class Optimiser:
 
     def finer_grid(self, optimum: Optimum) -> tuple[int, int] | None:
         """The next grid along the axis that loses more, if it loses enough and has one."""
-        grid, (x_loss, w_loss, *_) = (len(optimum.term.knots), optimum.w_points), optimum.byproducts
+        grid = len(optimum.term.knots), optimum.w_points
+        x_loss, w_loss = optimum.byproducts.x_loss, optimum.byproducts.w_loss
         if optimum.value < self.floor * self.rows:
             w_loss = 0.0
         axes = sorted([(x_loss, _FINER_IN_X), (w_loss, _FINER_IN_W)], key=lambda axis: -axis[0])

@@ -5,13 +5,16 @@ from scipy.linalg import solve_triangular
 from scipy.special import ndtr, ndtri
 
 from whichway.base.column import Array
+from whichway.base.notes import Note
 from whichway.methods.gplvm.core.model import X_JITTER, Hyper, w_grid
 from whichway.methods.gplvm.optimisation import Optimum
 from whichway.methods.gplvm.term_data import SPIKE_POINTS
 from whichway.methods.terms import Fit
 
 _LATENT_QUANTILES = 400
-_SPIKES = "the density has spikes on tied values, so the score may measure rounding."
+_SPIKES = Note(
+    "spikes", "the density has spikes on tied values, so the score may measure rounding."
+)
 
 
 def to_fit(optimum: Optimum) -> Fit:
@@ -25,8 +28,9 @@ def to_fit(optimum: Optimum) -> Fit:
     }
     if len(optimum.term.knots) == 1:  # a conditional may start from its effect's marginal
         arrays |= {"values": optimum.term.y, "mean": mean, "log_variance": log_variance}
-    arrays["has_spikes"] = np.array(optimum.w_points >= SPIKE_POINTS)
-    notes = (_SPIKES,) if optimum.w_points >= SPIKE_POINTS else ()
+    has_spikes = optimum.w_points >= SPIKE_POINTS
+    arrays["has_spikes"] = np.array(has_spikes)
+    notes = (_SPIKES,) if has_spikes else ()
     return Fit(optimum.value, converged=optimum.settled, notes=notes, arrays=arrays)
 
 

@@ -12,9 +12,9 @@ import tensorflow as tf  # noqa: E402
 from whichway.base.errors import FitError, InputError  # noqa: E402
 from whichway.base.pair import make_pair  # noqa: E402
 from whichway.methods.contract import Run, Term  # noqa: E402
-from whichway.methods.gplvm.protocols import restarts  # noqa: E402
+from whichway.methods.gplvm.protocols import restarts, stochastic  # noqa: E402
 from whichway.methods.gplvm.protocols.closed_form import ClosedFormTrainer  # noqa: E402
-from whichway.methods.gplvm.protocols.method import CLOSED_FORM, STOCHASTIC  # noqa: E402
+from whichway.methods.gplvm.protocols.method import AUTHORS_CODE, CLOSED_FORM, STOCHASTIC  # noqa: E402
 from whichway.methods.gplvm.protocols.models import ClosedFormGPLVM  # noqa: E402
 from whichway.methods.gplvm.protocols.stochastic import StochasticTrainer  # noqa: E402
 from whichway.replication.datasets.tuebingen import read_tuebingen  # noqa: E402
@@ -212,3 +212,24 @@ def test_a_fit_for_the_gpu_is_placed_there_or_refused(monkeypatch, method):
     monkeypatch.setattr(tf, "device", lambda name: asked.add(name) or device("/CPU:0"))
     assert on_the_gpu() == pytest.approx(on_the_cpu)
     assert asked == {"/GPU:0"}
+
+
+AS_IN_THE_CODE = AUTHORS_CODE.configured({**SMALL, "samples": 2, "batch_size": 16, "passes": 8})
+
+
+def test_the_authors_code_takes_steps_by_the_rows_and_goes_on_past_a_plateau(monkeypatch):
+    monkeypatch.setattr(stochastic.Plateau, "reached", True)
+    assert steps_taken(monkeypatch, SAMPLED)[1] == 1
+    assert steps_taken(monkeypatch, AS_IN_THE_CODE)[1] == 1 + 8 * 40 // 16
+
+
+def test_the_authors_code_draws_one_of_two_learning_rates_for_each_restart(monkeypatch):
+    rates, stepped = [], stochastic.Adam.stepped
+
+    def recorded(adam, gradient, rate):
+        rates.append(rate)
+        return stepped(adam, gradient, rate)
+
+    monkeypatch.setattr(stochastic.Adam, "stepped", recorded)
+    conditional(AS_IN_THE_CODE, wave(), restarts=8, max_steps=2)
+    assert set(rates) == {0.05, 0.01} and rates[::2] == rates[1::2]

@@ -4,7 +4,9 @@ from scipy.stats import kstest
 
 from whichway.base.errors import InputError
 from whichway.methods.gplvm.protocols.method import CLOSED_FORM, STOCHASTIC
+from whichway.methods.gplvm.protocols.settings import AuthorsSettings
 from whichway.methods.gplvm.protocols.starts import draw_start, restart_generator
+from whichway.run.store import method_key
 
 
 def test_defaults_are_those_of_appendix_h2():
@@ -53,3 +55,17 @@ def test_default_starts_follow_appendix_h2():
 def test_a_bad_setting_is_named(method, name, value):
     with pytest.raises(InputError, match=name):
         method.configured({name: value})
+
+
+def test_the_authors_code_starts_and_runs_each_term_by_its_rows_and_its_kind():
+    marginal, conditional = (AuthorsSettings().for_term(150, each) for each in (False, True))
+    assert (marginal.max_steps, marginal.inducing_points) == (4000, 150)
+    assert AuthorsSettings().for_term(16_382, True).max_steps == 436_853
+    assert (marginal.latent_mean_factor, conditional.latent_mean_factor) == (0.1, 0.01)
+    rng = np.random.default_rng(0)
+    scales = draw_start(*rng.normal(size=(2, 150)), conditional, rng).length_scales
+    assert scales[:, 1] == pytest.approx(0.3 * scales[:, 0])
+
+
+def test_stored_fits_of_the_stochastic_protocol_keep_their_key():
+    assert method_key(STOCHASTIC, seed=0) == "gplvm-svi-887780cef3"

@@ -1,1 +1,1 @@
-"""What is compiled: the bound, and the optimiser that maximises it."""
+"""The bound and its optimiser, on arrays of NumPy or JAX. Compiled code comes only from here."""

@@ -14,7 +14,7 @@ from whichway.methods.gplvm.protocols.trainer import Trainer
 from whichway.methods.terms import Fit
 
 _PURE_NOISE = -0.5 * np.log(2 * np.pi * np.e)  # nats a row, of a standardised column under N(0, 1)
-_ROUNDING = 1e-3  # nats a row: a bound with more rounding error than this is not believed
+ROUNDING = 1e-3  # nats a row: a bound with more rounding error than this is not believed
 
 
 class ClosedFormTrainer(Trainer[ClosedFormSettings]):
@@ -48,6 +48,6 @@ class ClosedFormTrainer(Trainer[ClosedFormSettings]):
                 saved.save(adam._asdict())
         saved.save(adam._asdict())
         position, value, converged = bfgs(
-            bound, adam.position, value, settings.bfgs_steps, _ROUNDING * rows, saved.part("bfgs")
+            bound, adam.position, value, settings.bfgs_steps, ROUNDING * rows, saved.part("bfgs")
         )
         return Fit(value, converged=converged, arrays=self.fitted(position))

@@ -1,18 +1,23 @@
-"""`gplvm-gpflow` and `gplvm-svi`: the paper's model, trained as the paper describes."""
+"""The paper's model in GPflow: trained as the paper does, or from the fast engine's optimum."""
 
 import ctypes
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from importlib.metadata import distributions
 
 from whichway.methods.contract import Factorised, Fit, Run, Term
+from whichway.methods.gplvm.method import GPLVM
 from whichway.methods.gplvm.protocols.settings import (
+    AuthorsSettings,
     ClosedFormSettings,
+    PolishSettings,
     SharedSettings,
     StochasticSettings,
 )
 from whichway.methods.terms import Device
 
+_POLISHING_VERSION = 1
 _REQUIRES = ("gpflow", "tensorflow")
 # TensorFlow reads these as it starts. A value that the user has set stands.
 _TENSORFLOW_ENVIRONMENT = {
@@ -42,7 +47,15 @@ def fit(terms: Sequence[Term], settings: SharedSettings, run: Run) -> list[Fit]:
     what = "conditionals" if terms[0].cause else "marginals"
     if isinstance(settings, ClosedFormSettings):
         return fit_terms(ClosedFormTrainer, terms, settings, run, f"{CLOSED_FORM.name} {what}")
-    return fit_terms(StochasticTrainer, terms, settings, run, f"{STOCHASTIC.name} {what}")
+    name = AUTHORS_CODE.name if isinstance(settings, AuthorsSettings) else STOCHASTIC.name
+    return fit_terms(StochasticTrainer, terms, settings, run, f"{name} {what}")
+
+
+def polish(terms: Sequence[Term], settings: PolishSettings, run: Run) -> list[Fit]:
+    prepare_tensorflow(run.device)
+    from whichway.methods.gplvm.protocols.polish import polish_terms
+
+    return polish_terms(terms, settings, run)
 
 
 CLOSED_FORM = Factorised(
@@ -69,4 +82,22 @@ STOCHASTIC = Factorised(
     gpu=True,
     gpu_library="tensorflow",
     fit=fit,
+)
+AUTHORS_CODE = replace(
+    STOCHASTIC,
+    name="gplvm-svi-code",
+    label="GPLVM (stochastic, as in the authors' code)",
+    assumes="as gplvm-svi; trained as the authors' code does, which takes hours to weeks a pair",
+    settings=AuthorsSettings(),
+)
+POLISHED = Factorised(
+    name="gplvm-polished",
+    label="GPLVM (GPflow, from our optimum)",
+    assumes="as gplvm, which it checks: GPflow goes on from its optimum, for minutes a pair",
+    version=int(GPLVM.version) + _POLISHING_VERSION,
+    settings=PolishSettings(),
+    max_rows=300,  # a step's time and memory grow with the rows times the points squared
+    extra="gpflow",
+    requires=_REQUIRES,
+    fit=polish,
 )

@@ -49,7 +49,8 @@ def bfgs(
     factorisation fails, or worse, where rounding error lifts the bound by millions of nats. So
     each gain of more than `tolerance` is confirmed, and a bad trial only shortens the step.
     """
-    if not (state := saved.load()):
+    state = saved.load()
+    if not state:
         _confirm(bound, position, value, tolerance)
         state = {"position": position, "best": value, "confirmed": value, "left": steps}
     best_position, best, confirmed = state["position"], state["best"], state["confirmed"]

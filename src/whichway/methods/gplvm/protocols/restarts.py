@@ -2,7 +2,8 @@
 
 import hashlib
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache
 
@@ -11,6 +12,7 @@ from threadpoolctl import threadpool_limits
 
 from whichway.base.column import Array
 from whichway.base.errors import FitError
+from whichway.base.notes import Note
 from whichway.methods.gplvm.protocols.checkpoint import Checkpoint
 from whichway.methods.gplvm.protocols.optimise import Breakdown
 from whichway.methods.gplvm.protocols.progress import Progress
@@ -31,49 +33,54 @@ def fit_terms(
     what: str,
 ) -> list[Fit]:
     """The best restart of each term. `what` names them in messages."""
-    require_no_fork("TensorFlow")
-    columns = [(t.target.standardised, t.cause.standardised if t.cause else None) for t in terms]
-    with _ONE_AT_A_TIME, threadpool_limits(1):
+    with alone_in_tensorflow():
+        owns = [settings.for_term(len(t.target.values), t.cause is not None) for t in terms]
         trainers = [
-            get_trainer(kind, cause is not None, settings, run.device) for _, cause in columns
+            get_trainer(kind, term.cause is not None, own, run.device)
+            for term, own in zip(terms, owns, strict=True)
         ]
-        progress = Progress(what, len(terms) * settings.restarts, kind.most_steps(settings))
+        progress = Progress(what, len(terms) * settings.restarts, kind.most_steps(owns[0]))
         return [
-            _best_restart(trainer, effect, cause, settings, run, progress)
-            for trainer, (effect, cause) in zip(trainers, columns, strict=True)
+            _best_restart(trainer, term, own, run, progress)
+            for trainer, term, own in zip(trainers, terms, owns, strict=True)
         ]
+
+
+@contextmanager
+def alone_in_tensorflow() -> Iterator[None]:
+    require_no_fork("TensorFlow")
+    with _ONE_AT_A_TIME, threadpool_limits(1):
+        yield
 
 
 def get_trainer(
     kind: type[Trainer], conditional: bool, settings: SharedSettings, device: Device = "cpu"
 ) -> Trainer:
     inputs = 2 if conditional else 1
-    return _traced(
+    return traced_trainer(
         kind, inputs, settings.inducing_points, settings.jitter, settings.noise_floor, device
     )
 
 
 @cache
-def _traced(
+def traced_trainer(
     kind: type[Trainer], inputs: int, points: int, jitter: float, floor: float, device: Device
 ) -> Trainer:
     return kind(inputs, points, jitter, floor, device)
 
 
 def _best_restart(
-    trainer: Trainer,
-    effect: Array,
-    cause: Array | None,
-    settings: SharedSettings,
-    run: Run,
-    progress: Progress,
+    trainer: Trainer, term: Term, settings: SharedSettings, run: Run, progress: Progress
 ) -> Fit:
+    effect = term.target.standardised
+    cause = term.cause.standardised if term.cause else None
     fits: dict[int, Fit] = {}
     failures: dict[str, list[str]] = {}  # the restarts that failed for each reason
-    term = _checkpoint(effect, cause, settings, run)
+    checkpoint = _checkpoint(effect, cause, settings, run)
     for restart in range(settings.restarts):
-        saved = term.part(str(restart + 1))
-        if outcome := saved.part("end").load():
+        saved = checkpoint.part(str(restart + 1))
+        outcome = saved.part("end").load()
+        if outcome:
             progress.skip_restart()
         else:
             rng = restart_generator(run.seed, restart)
@@ -97,12 +104,12 @@ def _best_restart(
             "raise the setting 'jitter' or lower 'learning_rate'"
         )
     bounds = np.array([fits[i].value if i in fits else np.nan for i in range(settings.restarts)])
-    notes = tuple(
-        f"Skipped restart {', '.join(numbers)} of {settings.restarts}: {reason}."
-        for reason, numbers in failures.items()
-    )
+    notes = []
+    for reason, numbers in failures.items():
+        text = f"Skipped restart {', '.join(numbers)} of {settings.restarts}: {reason}."
+        notes.append(Note("skipped restart", text))
     best = fits[int(np.nanargmax(bounds))]
-    return replace(best, notes=notes, arrays={**best.arrays, "restart_bounds": bounds})
+    return replace(best, notes=tuple(notes), arrays={**best.arrays, "restart_bounds": bounds})
 
 
 def _checkpoint(

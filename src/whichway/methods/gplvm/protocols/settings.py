@@ -1,7 +1,8 @@
-"""The numbers of appendix H.2, and the few that it leaves open."""
+"""The numbers of appendix H.2, the few that it leaves open, and those of the authors' code."""
 
 import math
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
+from typing import Self
 
 from whichway.base.errors import InputError
 
@@ -28,6 +29,10 @@ class SharedSettings:
                 f"which is not above 'noise_floor' ({self.noise_floor:g})"
             )
 
+    def for_term(self, rows: int, conditional: bool) -> Self:
+        """These settings, with any that depend on the term worked out."""
+        return self
+
 
 @dataclass(frozen=True, kw_only=True)
 class ClosedFormSettings(SharedSettings):
@@ -51,8 +56,53 @@ class StochasticSettings(SharedSettings):
     plateau_patience: int = 4
 
 
+@dataclass(frozen=True, kw_only=True)
+class AuthorsSettings(StochasticSettings):
+    """Where the authors' code for the Tübingen pairs differs from their text.
+
+    It does not stop at a plateau, so that only tells whether a fit has converged.
+    """
+
+    restarts: int = 10
+    kappa: tuple[float, float] = (30.0, 100.0)
+    other_learning_rate: float = 0.01  # each restart draws this or `learning_rate`
+    passes: float = 13_333.34  # the steps are this many times rows / batch_size,
+    max_steps: int = 1_000_000  # which no Tübingen pair brings to this limit
+    marginal_mean_factor: float = 0.1  # in place of `latent_mean_factor`
+    w_scale_share: float = 0.3  # a conditional's length scales in w start at this share of x's
+
+    def for_term(self, rows: int, conditional: bool) -> Self:
+        steps = max(1, int(self.passes * rows / self.batch_size))
+        mean_factor = self.latent_mean_factor if conditional else self.marginal_mean_factor
+        return replace(
+            self,
+            inducing_points=min(self.inducing_points, rows),
+            max_steps=min(self.max_steps, steps),
+            latent_mean_factor=mean_factor,
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class PolishSettings:
+    """A fit has converged when a leg of L-BFGS gains less than `tolerance` nats."""
+
+    tolerance: float = 0.01
+    leg_steps: int = 50
+    max_steps: int = 3_000
+
+    def __post_init__(self) -> None:
+        for setting in fields(self):
+            _check(setting.name, getattr(self, setting.name))
+
+
 # Other numbers must be above zero. A standard error takes two samples.
-_LEAST = {"adam_steps": 0, "bfgs_steps": 0, "latent_mean_factor": 0, "final_samples": 2}
+_LEAST = {
+    "adam_steps": 0,
+    "bfgs_steps": 0,
+    "latent_mean_factor": 0,
+    "marginal_mean_factor": 0,
+    "final_samples": 2,
+}
 
 
 def _check(name: str, value: object) -> None:

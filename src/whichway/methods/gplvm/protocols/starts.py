@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from whichway.base.column import Array
-from whichway.methods.gplvm.protocols.settings import SharedSettings
+from whichway.methods.gplvm.protocols.settings import AuthorsSettings, SharedSettings
 
 _MOST_STATIONARY_KERNELS = 3  # RBF, Matérn 3/2 and rational quadratic
 
@@ -40,6 +40,8 @@ def draw_start(
     points = rng.standard_normal((settings.inducing_points, inputs))
     if cause is not None:
         points[:, 0] = np.linspace(cause.min(), cause.max(), len(points))
+        if isinstance(settings, AuthorsSettings):
+            length_scales[:, 1] = settings.w_scale_share * length_scales[:, 0]
     variance = settings.latent_variance * (1 - rng.random(len(effect)))  # never exactly 0
     mean = settings.latent_mean_factor * effect
     return Start(noise_variance, length_scales, points, mean, variance)

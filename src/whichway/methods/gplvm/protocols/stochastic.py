@@ -11,7 +11,7 @@ import tensorflow as tf
 from whichway.methods.gplvm.protocols.checkpoint import Checkpoint
 from whichway.methods.gplvm.protocols.models import StochasticGPLVM
 from whichway.methods.gplvm.protocols.optimise import Adam, Plateau
-from whichway.methods.gplvm.protocols.settings import StochasticSettings
+from whichway.methods.gplvm.protocols.settings import AuthorsSettings, StochasticSettings
 from whichway.methods.gplvm.protocols.trainer import Trainer
 from whichway.methods.terms import Device, Fit
 
@@ -48,9 +48,13 @@ class StochasticTrainer(Trainer[StochasticSettings]):
         tick: Callable[[], None],
         saved: Checkpoint,
     ) -> Fit:
+        rate, stops_at_plateau = settings.learning_rate, True
+        if isinstance(settings, AuthorsSettings):
+            rate, stops_at_plateau = rng.choice([rate, settings.other_learning_rate]), False
         adam = Adam(self.position())
         plateau = Plateau(settings.plateau_window, settings.plateau_patience)
-        if state := saved.load():
+        state = saved.load()
+        if state:
             rng.bit_generator.state = state.pop("rng")
             plateau = Plateau(**state.pop("plateau"))
             adam = Adam(**state)
@@ -70,9 +74,9 @@ class StochasticTrainer(Trainer[StochasticSettings]):
             value, gradient = self.bound(adam.position, batch, draws)
             if adam.steps:
                 plateau.add(value)
-            if plateau.reached or adam.steps == settings.max_steps:
+            if (stops_at_plateau and plateau.reached) or adam.steps == settings.max_steps:
                 break
-            adam = adam.stepped(gradient, settings.learning_rate)
+            adam = adam.stepped(gradient, rate)
         arrays = self.fitted(adam.position)
         value, error = self.final_bound(settings, rng)
         return Fit(value, error, converged=plateau.reached, arrays=arrays)

@@ -73,7 +73,7 @@ class Trainer(ABC, Generic[S]):
         """The steps of a restart that never stops early."""
 
     def load(
-        self, effect: Array, cause: Array | None, start: Start, kernel_variance: float
+        self, effect: Array, cause: Array | None, start: Start, kernel_variances: float | Array
     ) -> None:
         """Replace the data and every parameter: nothing of the last fit remains."""
         for variable, default in zip(self._variables, self._defaults, strict=True):
@@ -81,11 +81,11 @@ class Trainer(ABC, Generic[S]):
         self.model.rows.assign(effect, cause, start.mean, start.variance)
         self.model.inducing_variable.Z.assign(start.inducing_points)
         self.model.likelihood.variance.assign(start.noise_variance)
-        for kernel in self.model.kernel.kernels:
-            kernel.variance.assign(kernel_variance)
-        for kernel, scales in zip(
-            self.model.kernel.kernels[:-1], start.length_scales, strict=False
-        ):
+        kernels = self.model.kernel.kernels
+        variances = np.broadcast_to(kernel_variances, len(kernels))
+        for kernel, variance in zip(kernels, variances, strict=True):
+            kernel.variance.assign(variance)
+        for kernel, scales in zip(kernels[:-1], start.length_scales, strict=False):
             kernel.lengthscales.assign(scales)
 
     def position(self) -> Array:

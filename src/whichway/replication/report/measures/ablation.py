@@ -4,7 +4,8 @@ import math
 
 import pandas as pd
 
-GPLVM_ENGINES = ("gplvm", "gplvm-gpflow", "gplvm-svi")  # their score is the four bounds' sum
+# Their score is the sum of the four bounds.
+GPLVM_ENGINES = ("gplvm", "gplvm-gpflow", "gplvm-svi", "gplvm-svi-code")
 TERMS = ("x", "y|x", "y", "x|y")
 STANDARD_NORMAL = -0.5 * math.log(2 * math.pi * math.e)  # its log likelihood of a standardised row
 PARTS = ("joint", "conditional", "marginal")

@@ -1,0 +1,39 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+pytest.importorskip("gpflow")
+
+from whichway.base.column import Column
+from whichway.methods.gplvm.method import GPLVM
+from whichway.methods.gplvm.protocols import polish
+from whichway.methods.gplvm.protocols.method import POLISHED
+from whichway.methods.gplvm.settings import Settings
+from whichway.methods.terms import Run, Term
+
+x, noise = np.random.default_rng(0).normal(size=(2, 40))
+CAUSE = Column("x", x.round(1))
+EFFECT = Column("y", np.exp(np.tanh(x) + 0.3 * noise).round(1))  # some rows are alike, and merged
+MARGINAL = Term(EFFECT)
+
+
+def fit(method, term, **changes):
+    return method.fit([term], method.configured(changes).settings, Run())[0]
+
+
+@pytest.mark.parametrize("cause", [None, CAUSE])
+def test_gpflow_starts_at_the_fast_engines_bound(cause):
+    term = replace(MARGINAL, cause=cause, marginal=fit(GPLVM, MARGINAL))
+    found = fit(POLISHED, term, max_steps=1)
+    assert found.arrays["start_bound"] == pytest.approx(fit(GPLVM, term).value, abs=0.1)
+    assert found.value >= found.arrays["start_bound"]
+
+
+def test_it_finds_what_a_fast_fit_that_was_cut_short_has_missed(monkeypatch):
+    monkeypatch.setattr(polish, "Settings", lambda: Settings(max_evaluations=1))
+    found = fit(POLISHED, MARGINAL)
+    assert found.converged and found.value > found.arrays["start_bound"] + 2
+    assert found.value == pytest.approx(fit(GPLVM, MARGINAL).value, abs=0.5)
+    assert np.std(np.diff(found.arrays["inducing_points"][:, 0])) > 1e-6  # no longer a grid
+    assert not fit(POLISHED, MARGINAL, max_steps=2).converged
