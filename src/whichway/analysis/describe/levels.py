@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import chdtrc, fdtrc, logsumexp
+from scipy.special import chdtrc, fdtrc
 
 from whichway.analysis.describe.decisions import NUMBERS_AS_LABELS, Decision, flag
 from whichway.analysis.describe.name_hints import IDENTIFIER
@@ -20,6 +20,7 @@ _MISFIT = 0.05  # of a curve's variance; no curve follows a real amount exactly
 _JUMP = 2.0  # the variance of a jump's height; a jump cannot be much larger in a standard column
 _NOISE_FLOOR = 0.01  # keeps the evidence of an exact formula finite
 _UNMOVED = 0.01  # a p-value; a column that the numbers do not move says nothing of what they are
+_MOSTLY_EXPLAINED = 0.25  # of the misfit that a curve would have if the numbers were names
 _WITNESSES = 8  # the columns that they move most; more only cost time
 
 
@@ -61,8 +62,7 @@ def judge_numbers(
         others = [values for name, values in witnesses.items() if name != column.name]
         analyses = level_means(column, others, subjects)
         moved = sorted((a for a in analyses if a.p_value < _UNMOVED), key=lambda a: a.noise)
-        moved = moved[:_WITNESSES]
-        if all(map(_fits_a_parabola, moved)) or sum(map(lead_of_levels, moved)) <= _LEAD:
+        if not _look_like_names(moved[:_WITNESSES]):
             return None
         reason = "a shift for each fits far better than a curve"
     count = len(np.unique(column.values[~np.isnan(column.values)]))
@@ -90,19 +90,19 @@ def level_means(
     """Return the analysis of each target that has three levels or more, and rows to spare."""
     levels, codes = np.unique(numbers.values, return_inverse=True)
     usable = ~np.isnan(numbers.values)
-    units, level_of_unit = np.arange(len(codes)), codes
     if subjects:
         usable &= ~np.isnan(subjects.values)
         cells = np.nan_to_num(subjects.values).astype(int) * len(levels) + codes
-        cells, units = np.unique(cells, return_inverse=True)
-        level_of_unit = cells % len(levels)
+        cells, cell_of_row = np.unique(cells, return_inverse=True)
     found = []
     for target in targets:
         seen = usable & ~np.isnan(target)
-        rows = np.bincount(units[seen], minlength=len(level_of_unit))
-        totals = np.bincount(units[seen], target[seen], len(level_of_unit))
-        values = totals[rows > 0] / rows[rows > 0]
-        if analysis := _analysis(levels, level_of_unit[rows > 0], values):
+        own_codes, values = codes[seen], target[seen]
+        if subjects:
+            rows = np.bincount(cell_of_row[seen], minlength=len(cells))
+            totals = np.bincount(cell_of_row[seen], values, len(cells))
+            own_codes, values = cells[rows > 0] % len(levels), totals[rows > 0] / rows[rows > 0]
+        if analysis := _analysis(levels, own_codes, values):
             found.append(analysis)
     return found
 
@@ -111,21 +111,36 @@ def _analysis(levels: Array, codes: np.ndarray, values: Array) -> LevelMeans | N
     sizes = np.bincount(codes, minlength=len(levels))
     present = sizes > 0
     spare = len(values) - present.sum()
-    if present.sum() < 3 or spare < 5 or np.ptp(values) < 1e-9:
+    if present.sum() < 3 or spare < 5:
         return None
-    values = (values - values.mean()) / values.std(ddof=1)
+    values = values - values.mean()
+    variance = values @ values / (len(values) - 1)
+    if variance < 1e-18:  # ranks, which lie between 0 and 1, are constant up to rounding
+        return None
+    values /= np.sqrt(variance)
     means = np.bincount(codes, values, len(levels))[present] / sizes[present]
     noise = max(values @ values - sizes[present] @ means**2, 0) / spare
     return LevelMeans(levels[present], sizes[present].astype(float), means, noise)
 
 
-def _fits_a_parabola(found: LevelMeans) -> bool:
-    """A quick test, which spares most ratings the evidence of the longer way."""
+def _look_like_names(moved: Sequence[LevelMeans]) -> bool:
+    """Names are rough in every column that they move, so at least half must pass for rough."""
+    smooth = sum(map(_follows_a_curve, moved))
+    return 2 * smooth <= len(moved) and sum(map(lead_of_levels, moved)) > _LEAD
+
+
+def _follows_a_curve(found: LevelMeans) -> bool:
+    """A quick test, which spares most ratings and counts the longer way to their evidence."""
+    count = len(found.levels)
+    if count <= 3:
+        return True
     weights = np.sqrt(found.sizes / (found.noise + _NOISE_FLOOR))
-    design = np.vander(np.linspace(-1, 1, len(weights)), 3) * weights[:, None]
-    target = found.means * weights
-    residuals = target - design @ np.linalg.lstsq(design, target, rcond=None)[0]
-    return len(weights) <= 3 or chdtrc(len(weights) - 3, residuals @ residuals) > _UNMOVED
+    positions = 2 * (np.cumsum(found.sizes) - found.sizes / 2) / found.sizes.sum() - 1
+    parabola, target = np.vander(positions, 3) * weights[:, None], found.means * weights
+    left = np.sum((target - parabola @ np.linalg.lstsq(parabola, target, rcond=None)[0]) ** 2)
+    # Of unrelated shifts, a parabola leaves all but two degrees of freedom.
+    of_shifts = (target @ target) * (count - 3) / (count - 1)
+    return bool(chdtrc(count - 3, left) > _UNMOVED or left < _MOSTLY_EXPLAINED * of_shifts)
 
 
 def lead_of_levels(found: LevelMeans) -> float:
@@ -160,7 +175,7 @@ def _evidences(found: LevelMeans, priors: Sequence[Array], jumps: Array) -> tupl
 
 
 def _log_mean(logs: Array) -> float:
-    return float(logsumexp(logs) - np.log(logs.size))
+    return float(np.logaddexp.reduce(logs.ravel()) - np.log(logs.size))
 
 
 def as_labels(column: Column) -> Column:
