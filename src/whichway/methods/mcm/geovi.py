@@ -6,7 +6,7 @@ expansion point ξ̄, and M = 1 + JᵀJ = LLᵀ. A posterior sample is ξ̄ + r,
     L⁻¹ (r + Jᵀ (t(ξ̄ + r) − t(ξ̄))) = ε,    ε standard normal.
 
 A round draws samples, then moves ξ̄ to minimise their mean H(ξ) = −log p(d | ξ) + ½|ξ|². Both
-steps work in the coordinates of `_Chart`, where the problem is close to linear.
+steps work in the coordinates of `Chart`, where the problem is close to linear.
 """
 
 from collections.abc import Callable
@@ -68,7 +68,7 @@ def run(problem: Problem, start: jax.Array, noise: jax.Array, schedule: Schedule
         return (state.rounds < schedule.max_rounds) & (state.calm < schedule.calm_rounds)
 
     def one_round(state: State) -> State:
-        chart = _Chart(problem, state.point)
+        chart = Chart(problem, state.point)
 
         def add_group(group: jax.Array, samples: Samples) -> Samples:
             drawn = jax.lax.map(chart.draw, noise[state.rounds * schedule.groups + group])
@@ -94,7 +94,7 @@ def run(problem: Problem, start: jax.Array, noise: jax.Array, schedule: Schedule
     return jax.lax.while_loop(unfinished, one_round, State(start, zero, zero, empty))
 
 
-class _Chart:
+class Chart:
     """Coordinates z around ξ̄ in which the posterior is close to a standard normal.
 
     To first order ξ = ξ̄ + L⁻ᵀz. But the data fix the product of a mode and its learnt scale, so
