@@ -7,6 +7,7 @@
 
 import sys
 from collections import Counter
+from collections.abc import Callable, Iterable
 from itertools import product
 from pathlib import Path
 
@@ -32,7 +33,7 @@ SCALES = [
 ]
 
 
-def _binned(*values: float):
+def _binned(*values: float) -> Callable[[np.ndarray], np.ndarray]:
     """Return what records a standard normal as one of these values, with unequal shares."""
     edges = np.linspace(-1.1, 1.3, len(values) - 1)
     return lambda z: np.array(values)[np.digitize(z, edges)]
@@ -188,7 +189,7 @@ def real() -> None:
     print("real:", dict(found))
 
 
-def _known_pair(orders, frame: pd.DataFrame) -> tuple[str, str] | None:
+def _known_pair(orders: Iterable[tuple[str, str]], frame: pd.DataFrame) -> tuple[str, str] | None:
     """Return the first pair whose outcome has an average, and whose cause has few labels."""
     for x, y in orders:
         rows = frame[[x, y]].dropna()

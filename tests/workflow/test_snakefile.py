@@ -66,7 +66,7 @@ def test_only_the_jobs_that_claim_a_gpu_are_submitted_with_its_partition_and_typ
 
 def test_the_manuals_example_from_its_first_run_to_its_report(project):
     examples = shutil.copytree(project.root / "docs/examples", project.folder / "docs/examples")
-    manual = (project.root / "docs/extending.md").read_text()
+    manual = (project.root / "docs/replication/extending.md").read_text()
     for name in ("config.yaml", "polynomial.py", "pairs/labels.csv"):
         assert (examples / name).read_text() in manual
     config = {"configfile": examples / "config.yaml"}

@@ -1,4 +1,4 @@
-# snakemake --profile workflow/profiles/slurm. docs/cluster.md shows how to name a partition
+# snakemake --profile workflow/profiles/slurm. docs/replication/cluster.md shows how to name a partition
 # and an account. Each rule states its own memory, run time and GPU.
 executor: slurm
 jobs: 100

@@ -69,7 +69,7 @@ def _fit(model: Model, binned: Histogram, posterior: Posterior) -> Fit:
 
 
 def _picture(model: Model, binned: Histogram, posterior: Posterior) -> dict[str, np.ndarray]:
-    """The reconstruction, in the units of the standardised columns. See docs/mcm.md."""
+    """The reconstruction, in the units of the standardised columns. See docs/replication/mcm.md."""
     marginal, conditional, mean = describe(model, posterior.latent)
     causes, effects = binned.cause_edges, binned.effect_edges
     mean = effects[0] + np.ptp(effects) * mean

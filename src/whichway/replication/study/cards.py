@@ -67,7 +67,7 @@ def why_not_the_gpu() -> str:
     if os.environ.get("JAX_PLATFORMS") == "cpu":
         return "JAX_PLATFORMS is cpu"
     if not any("cuda" in plugin.name for plugin in entry_points(group="jax_plugins")):
-        return "JAX's CUDA plugin is missing; docs/cluster.md says how to add the `cuda` extra"
+        return "JAX's CUDA plugin is missing; add the `cuda` extra (docs/replication/cluster.md)"
     driver = visible_cards()[0].driver
     if 0 < _number(driver.partition(".")[0]) < _OLDEST_DRIVER:
         return f"its driver is version {driver}, and CUDA 12 needs {_OLDEST_DRIVER} or later"
