@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from whichway.base.errors import InputError
+from whichway.base.notes import Note
 
 Array = NDArray[np.float64]
 Kind = Literal["continuous", "ordered", "nominal"]
@@ -55,7 +56,7 @@ class Reading(NamedTuple):
     """A column as the user gave it, with NaN where a value is missing."""
 
     column: Column
-    notes: tuple[str, ...] = ()  # how it was coded
+    notes: tuple[Note, ...] = ()  # how it was coded
     is_date: bool = False
 
     def shown(self, row: int) -> str:

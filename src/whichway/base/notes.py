@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from functools import partial
 from typing import Any, Self
 
+UNKNOWN = "unknown"  # the kind of a note that was stored as plain text
+
 
 class Note(str):
     """A sentence for a person, with what a program may know about it.
@@ -36,14 +38,14 @@ class Note(str):
         return Note(self.kind, text, columns=self.columns, routine=self.routine)
 
 
-def of_kind(notes: Iterable[str], *kinds: str) -> list[Note]:
-    return [note for note in notes if isinstance(note, Note) and note.kind in kinds]
+def of_kind(notes: Iterable[Note], *kinds: str) -> list[Note]:
+    return [note for note in notes if note.kind in kinds]
 
 
-def is_routine(note: str) -> bool:
-    return isinstance(note, Note) and note.routine
+def is_routine(note: Note) -> bool:
+    return note.routine
 
 
-def important_first(notes: Iterable[str]) -> list[str]:
+def important_first(notes: Iterable[Note]) -> list[str]:
     """Return the notes as plain text, with the routine ones last."""
     return [str(note) for note in sorted(notes, key=is_routine)]

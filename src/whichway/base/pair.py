@@ -24,7 +24,7 @@ class Pair:
 
     columns: tuple[Column, Column]
     given: tuple[Column, ...] = ()  # covariates: parents of both columns
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
     origin: str = ""  # a benchmark's source, if methods have learnt from it: they must leave it out
     group: Column | None = None  # the subject of each row, which has a level in every column
     time: Column | None = None
@@ -59,7 +59,7 @@ class Pair:
     def swapped(self) -> Pair:
         return replace(self, columns=self.columns[::-1])
 
-    def noted(self, *notes: str) -> Pair:
+    def noted(self, *notes: Note) -> Pair:
         return replace(self, notes=(*self.notes, *notes))
 
     def take(self, rows: np.ndarray) -> Pair:

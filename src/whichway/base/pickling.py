@@ -9,7 +9,7 @@ from dataclasses import MISSING, fields, is_dataclass
 from types import UnionType
 from typing import Any, TypeVar, Union, get_args, get_origin, get_type_hints
 
-from whichway.base.notes import Note
+from whichway.base.notes import UNKNOWN, Note
 
 Public = TypeVar("Public", bound=type)
 
@@ -58,6 +58,8 @@ def _plain(value: Any) -> Any:
 def _rebuilt(annotation: Any, value: Any) -> Any:
     if value is None or type(value) is annotation:
         return value
+    if annotation is Note:
+        return Note(UNKNOWN, value)
     if names := _field_names(annotation):
         annotations = get_type_hints(annotation)
         known = [name for name in names if name in value]

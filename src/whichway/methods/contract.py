@@ -47,7 +47,7 @@ class Evidence:
     score: float  # positive favours x -> y
     error: float = 0.0
     terms: Mapping[str, float] = field(default_factory=dict)
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
     diagnostics: Mapping[str, float] = field(default_factory=dict)  # further columns of scores.csv
     verdict: Verdict | None = None  # if it names no direction, a note of kind NO_DIRECTION says why
     probability: float | None = None  # of x -> y, given that one column causes the other

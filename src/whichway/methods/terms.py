@@ -8,6 +8,7 @@ from typing import Literal
 import numpy as np
 
 from whichway.base.column import Column
+from whichway.base.notes import Note
 
 Device = Literal["cpu", "gpu"]
 Library = Literal["jax", "tensorflow", "torch"]  # those that can use a GPU
@@ -30,7 +31,7 @@ class Fit:
     value: float  # in nats; higher is better
     error: float = 0.0  # its Monte Carlo standard error
     converged: bool = True
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
     arrays: Mapping[str, np.ndarray] = field(default_factory=dict)  # for warm starts and pictures
 
 

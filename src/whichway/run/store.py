@@ -17,7 +17,7 @@ import numpy as np
 from whichway.base.atomic import atomic_path
 from whichway.base.column import Column
 from whichway.base.errors import InputError
-from whichway.base.notes import Note
+from whichway.base.notes import UNKNOWN, Note
 from whichway.base.pair import Pair
 from whichway.methods.contract import CONTEXT_VERSION, Evidence, Fit, Method
 
@@ -67,7 +67,7 @@ class Record:
     reason: str = ""
     seconds: float = 0.0  # for a timeout, the limit that was passed
     rows: int = 0  # those that the method saw,
-    notes: tuple[str, ...] = ()  # and what was done to them
+    notes: tuple[Note, ...] = ()  # and what was done to them
     fits: Mapping[str, Fit] = field(default_factory=dict)
     evidence: Evidence | None = None
     edges: Sequence[Mapping[str, Any]] = ()  # the fields of each
@@ -130,13 +130,13 @@ def _read(path: Path) -> Record:
 def _note_fields(record: Record) -> str:
     """The record holds each note as plain text. This is the rest of them, by their text."""
     holders = filter(None, (record, record.evidence, *record.fits.values()))
-    notes = [note for holder in holders for note in holder.notes if isinstance(note, Note)]
+    notes = [note for holder in holders for note in holder.notes]
     return json.dumps({note: vars(note) for note in notes})
 
 
 def _as_note(text: str, known: Mapping[str, Any]) -> Note:
     """Version 0.1.0 stored no kinds."""
-    return Note(text=text, **known.get(text, {"kind": "unknown"}))
+    return Note(text=text, **known.get(text, {"kind": UNKNOWN}))
 
 
 def _with_tuples(fields: dict[str, Any]) -> dict[str, Any]:

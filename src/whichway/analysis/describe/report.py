@@ -19,7 +19,7 @@ from whichway.analysis.read.table import TableColumn
 from whichway.analysis.rows.sample import Sample
 from whichway.base.column import Column, Reading
 from whichway.base.errors import InputError
-from whichway.base.notes import important_first
+from whichway.base.notes import Note, important_first
 from whichway.base.pair import MIN_ROWS
 
 _SHOWN_LABELS, _LABEL_WIDTH = 4, 20
@@ -76,7 +76,8 @@ def description_of(described: DescribedTable) -> Description:
         except InputError as error:
             lines.append(_without_values(source, described.rows))
             if not source.blank:
-                notes.append(f"{str(error)[0].upper()}{str(error)[1:]}.")
+                text = f"{str(error)[0].upper()}{str(error)[1:]}."
+                notes.append(Note("unreadable column", text, columns=[source.name]))
             continue
         lines.append(_line(source, reading, role))
         decisions += own
@@ -155,21 +156,21 @@ def _with_labels(line: _Line, column: Column, labels: Sequence[str]) -> _Line:
     return line._replace(kind="two values" if len(labels) == 2 else kind, values=values)
 
 
-def _on_marked_codes(source: TableColumn) -> list[str]:
+def _on_marked_codes(source: TableColumn) -> list[Note]:
     if not source.marked_missing:
         return []
-    return [
-        f"In column {source.name!r}, the file marks as missing: {', '.join(source.marked_missing)}."
-    ]
+    codes = ", ".join(source.marked_missing)
+    text = f"In column {source.name!r}, the file marks as missing: {codes}."
+    return [Note("marked codes", text, columns=[source.name])]
 
 
-def _on_graphs(columns: Sequence[Column], rows: int) -> list[str]:
+def _on_graphs(columns: Sequence[Column], rows: int) -> list[Note]:
     """Return the notes on the columns that a graph would join or leave out."""
     if rows < MIN_ROWS or not 2 <= len(columns) <= _MOST_FOR_FORMULAS:
         return []
     sample = with_dummies_joined(Sample.of(columns), ())
     sample = without_totals(sample.without(unusable(sample.columns)), (), {})
-    return [
-        *(f"In a graph or a screen: {note}" for note in sample.notes),
-        *(f"A graph leaves out {name!r}: {why}." for name, why in sample.left_out.items()),
-    ]
+    notes = [Note(note.kind, f"In a graph or a screen: {note}") for note in sample.notes]
+    for name, why in sample.left_out.items():
+        notes.append(Note("left out", f"A graph leaves out {name!r}: {why}.", columns=[name]))
+    return notes

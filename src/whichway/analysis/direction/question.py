@@ -74,8 +74,8 @@ def outlying_places(used: Pair, evidence: Evidence) -> list[int]:
 
 
 def in_order(
-    notes: Sequence[str], outlying: Sequence[int], place: Callable[[int], str]
-) -> list[str]:
+    notes: Sequence[Note], outlying: Sequence[int], place: Callable[[int], str]
+) -> list[Note]:
     """Return what explains the verdict first and routine notes last, and name outliers' lines."""
     first = [note for kind in _ON_THE_VERDICT for note in of_kind(notes, kind) if not note.routine]
     ordered = [*first, *sorted((note for note in notes if note not in first), key=is_routine)]

@@ -6,7 +6,7 @@ from pathlib import Path
 from zipfile import BadZipFile
 
 from whichway.base.cache import cache_path
-from whichway.base.notes import of_kind
+from whichway.base.notes import UNKNOWN, of_kind
 from whichway.base.pair import Pair
 from whichway.methods.contract import Evidence
 from whichway.run.evaluator import Evaluator
@@ -35,7 +35,7 @@ class Resumable:
         with suppress(OSError, ValueError, EOFError, BadZipFile):  # a damaged record is made anew
             record = self._store.load(key, _STAGE)
             # The answer chooses among the notes by their kinds, which version 0.1.0 did not store.
-            if record and record.evidence and not of_kind(record.evidence.notes, "unknown"):
+            if record and record.evidence and not of_kind(record.evidence.notes, UNKNOWN):
                 return record.evidence
         evidence = self._evaluator.analyse(pair).evidence
         try:

@@ -101,7 +101,7 @@ def note_on_third_column(pair: Pair, suspects: Sequence[Column]) -> list[Note]:
     return []
 
 
-def explained_by(notes: Sequence[str]) -> str:
+def explained_by(notes: Sequence[Note]) -> str:
     """Return the name of the column that explains the link, if one of the notes has it."""
     found = of_kind(notes, THIRD_COLUMN)
     return found[0].columns[0] if found else ""

@@ -43,7 +43,7 @@ def coding_note(name: str, text: str) -> Note:
     return Note(CODING, text, columns=[name], routine=True)
 
 
-def noted(reading: Reading, *notes: str) -> Reading:
+def noted(reading: Reading, *notes: Note) -> Reading:
     return reading._replace(notes=(*reading.notes, *notes))
 
 

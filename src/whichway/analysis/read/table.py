@@ -47,7 +47,7 @@ class TableColumn:
         return self.reading.is_date
 
     @property
-    def notes(self) -> tuple[str, ...]:
+    def notes(self) -> tuple[Note, ...]:
         return self.reading.notes
 
     def as_column(self) -> Column:
@@ -192,7 +192,7 @@ class Table:
             raise InputError(f"choose two of {among} with -x and -y: {listed(names)}{why}")
         return named[0] or rest.pop(0), named[1] or rest.pop(0)
 
-    def notes_on(self, used: Sequence[TableColumn], *, chosen: bool) -> tuple[str, ...]:
+    def notes_on(self, used: Sequence[TableColumn], *, chosen: bool) -> tuple[Note, ...]:
         """How these columns were read. If they were `chosen` for the user, what was left out."""
         notes = [*self.notes, *(note for column in used for note in column.notes)]
         taken = set(used)

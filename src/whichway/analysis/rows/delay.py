@@ -62,7 +62,7 @@ def with_delay(pair: Pair, same_step: Evidence) -> Evidence:
     return _scored(same_step, within + delay, verdict, *notes, Note(DELAY, text))
 
 
-def _on_one_step(same_step: Evidence, verdict: Verdict) -> list[str]:
+def _on_one_step(same_step: Evidence, verdict: Verdict) -> list[Note]:
     """Return the method's notes. Why it found no direction matters only if the delay has none."""
     reasons, notes = of_kind(same_step.notes, NO_DIRECTION), []
     for note in same_step.notes:
@@ -184,7 +184,7 @@ def _is_confirmed(
     )
 
 
-def _scored(evidence: Evidence, score: float, verdict: Verdict, *notes: str) -> Evidence:
+def _scored(evidence: Evidence, score: float, verdict: Verdict, *notes: Note) -> Evidence:
     probability = None if evidence.probability is None else float(expit(score))
     return replace(evidence, score=score, verdict=verdict, probability=probability, notes=notes)
 

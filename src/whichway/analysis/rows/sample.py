@@ -26,7 +26,7 @@ class Sample:
     time: Column | None = None
     parts: tuple[tuple[str, ...], ...] = ()  # sets of shares or dummies, whose sum is fixed
     computed: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # and from which columns
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
     left_out: Mapping[str, str] = field(default_factory=dict)  # the reason for each such column
 
     @classmethod
@@ -54,7 +54,7 @@ class Sample:
     def lags_in_words(self) -> str:
         return "1 lag" if self.lags == 1 else f"{self.lags} lags"
 
-    def noted(self, *notes: str) -> Sample:
+    def noted(self, *notes: Note) -> Sample:
         return replace(self, notes=(*self.notes, *notes))
 
     def take(self, rows: np.ndarray) -> Sample:

@@ -16,6 +16,7 @@ from whichway.analysis.rows.sample import Sample
 from whichway.base.atomic import atomic_path
 from whichway.base.column import Array, Column
 from whichway.base.errors import InputError
+from whichway.base.notes import UNKNOWN, Note
 from whichway.base.pair import Pair, make_pair
 from whichway.replication.datasets.labelled import GraphQuestion, LabelledPair
 from whichway.run.store import content_digest, pair_digest
@@ -79,7 +80,7 @@ def read_archive(path: str | Path) -> list[Entry]:
             x, y = values[start : start + rows].T.copy()
             start += rows
             columns = Column("x", x), Column("y", y)
-            labels["pair"] = Pair(columns, notes=tuple(notes), origin=origin)
+            labels["pair"] = Pair(columns, notes=_as_notes(notes), origin=origin)
         entries.append(Entry(**labels))
     return entries
 
@@ -128,5 +129,11 @@ def _decoded(part: dict[str, Any], cells: list[Any]) -> Any:
         return array.astype(part["dtype"])
     if name := part.pop("@class", None):
         own = {key: tuple(value) if type(value) is list else value for key, value in part.items()}
+        if "notes" in own:
+            own["notes"] = _as_notes(own["notes"])
         return _CLASSES[name](**own)
     return part
+
+
+def _as_notes(texts: Sequence[str]) -> tuple[Note, ...]:
+    return tuple(Note(UNKNOWN, text) for text in texts)

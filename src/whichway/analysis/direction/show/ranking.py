@@ -20,7 +20,7 @@ from whichway.analysis.direction.third_column import explained_by
 from whichway.analysis.rows.copies import REPEATED
 from whichway.analysis.rows.serial import SERIAL
 from whichway.base.atomic import write_text
-from whichway.base.notes import important_first, is_routine, of_kind
+from whichway.base.notes import Note, important_first, is_routine, of_kind
 from whichway.base.printed_table import PrintedTable, write_page
 
 _HEADINGS = ("x", "y", "verdict", "score", "probability", "evidence")
@@ -47,7 +47,7 @@ _ROW_WARNINGS = {
 class JudgedPair:
     x: str
     y: str
-    notes: Sequence[str]
+    notes: Sequence[Note]
     verdict: str | None = None  # None if it could not be judged
     score: float | None = None
     probability: float | None = None
@@ -58,7 +58,7 @@ class JudgedPair:
 @dataclass(frozen=True)
 class Ranking:
     pairs: Sequence[JudgedPair]  # the strongest first
-    notes: Sequence[str]  # on the table
+    notes: Sequence[Note]  # on the table
     decisions: Sequence[str] = ()  # phrases on what shaped every answer, such as the group
 
     def frame(self) -> pd.DataFrame:
@@ -88,12 +88,12 @@ class Ranking:
             write_text(path, table.to_csv() if suffix == ".csv" else table.to_latex())
 
     @cached_property
-    def _common_notes(self) -> list[str]:
+    def _common_notes(self) -> list[Note]:
         """Those that every judged pair has. They are printed once."""
         judged = [pair for pair in self.pairs if pair.verdict]
         return [note for note in judged[0].notes if all(note in pair.notes for pair in judged)]
 
-    def _own_notes(self, pair: JudgedPair, *, verbose: bool) -> list[str]:
+    def _own_notes(self, pair: JudgedPair, *, verbose: bool) -> list[Note]:
         own = [note for note in pair.notes if note not in self._common_notes]
         return [note for note in own if verbose or not is_routine(note)]
 
