@@ -12,8 +12,9 @@ from whichway.run.store import Record, Store, pair_digest
 
 def test_a_fit_comes_back_with_its_arrays(tmp_path):
     arrays = {"mean": np.float32([[0.1, 0.2]]), "a/b": np.array(3)}
-    fit = Fit(np.float64(-1 / 3), 0.25, np.False_, ("Ünsure.",), arrays)
-    Store(tmp_path).save("d", "forward", Record(rows=9, notes=("Sampled.",), fits={"y|x": fit}))
+    fit = Fit(np.float64(-1 / 3), 0.25, np.False_, (Note("doubt", "Ünsure."),), arrays)
+    sampled = Note("sample", "Sampled.")
+    Store(tmp_path).save("d", "forward", Record(rows=9, notes=(sampled,), fits={"y|x": fit}))
 
     record = Store(tmp_path).load("d", "forward")
     found = record.fits["y|x"]
@@ -26,7 +27,8 @@ def test_a_fit_comes_back_with_its_arrays(tmp_path):
 
 
 def test_a_baselines_evidence_comes_back_whole(tmp_path):
-    evidence = Evidence(0.1 + 0.2, 0.5, {"x->y": 1.0}, ("A note.",), {"variant:aic": 2.0})
+    notes = (Note("any", "A note."),)
+    evidence = Evidence(0.1 + 0.2, 0.5, {"x->y": 1.0}, notes, {"variant:aic": 2.0})
     Store(tmp_path).save("d", "score", Record(evidence=evidence))
     assert vars(Store(tmp_path).load("d", "score").evidence) == vars(evidence)
 
