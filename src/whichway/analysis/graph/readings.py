@@ -39,9 +39,9 @@ def with_other_label(
 
     The search holds any other label fixed wherever that explains a link.
     """
-    nodes = found.to_dict()["columns"]
     if described.group or described.choices.group is False:
         return found
+    nodes = found.to_dict()["columns"]
     if found.edges.empty or set(names) <= set(nodes):
         return found
     others = [column.name for column in described.table.columns if column.name not in names]

@@ -1,6 +1,7 @@
 """The features through which one column can act on another."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,8 +30,17 @@ class Basis:
     high_frequency_terms: NDArray[np.float32]  # [R, N], finer features that few terms need
 
     def take(self, rows: np.ndarray) -> "Basis":
-        features, smooth = _centred(self.features[:, rows]), _centred(self.smooth[:, rows])
-        return Basis(features, self.prior, self.lines, smooth, self.high_frequency_terms[:, rows])
+        """`rows` are numbers, and no mask."""
+        features = _centred(self.features.take(rows, axis=1))
+        smooth = _centred(self.smooth.take(rows, axis=1))
+        fine = self.high_frequency_terms.take(rows, axis=1)
+        return Basis(features, self.prior, self.lines, smooth, fine)
+
+    @cached_property
+    def straight(self) -> "Basis":
+        """A line in the column's normal scores, and no curve."""
+        scores = normal_scores(self.features[0])
+        return replace(self, features=_centred(scores[None]), prior=np.ones(1))
 
 
 def basis_of(column: Column) -> Basis:
@@ -56,7 +66,7 @@ def basis_of(column: Column) -> Basis:
             orders = np.arange(_BENDS, _BENDS + _HIGH_FREQUENCIES)[:, None]
             fine = np.cos(np.pi * orders * position)
             fine, _ = _directions(fine - fine @ features.T @ features / len(line), _FAINT)
-    smooth = np.pad(smooth, ((0, SMOOTH), (0, 0)))[:SMOOTH]
+    smooth = np.concatenate([smooth, np.zeros((SMOOTH, len(values)))])[:SMOOTH]
     features, smooth, fine = (_on_all_rows(each, seen) for each in (features, smooth, fine))
     return Basis(features, prior, lines, smooth, fine.astype(np.float32))
 
@@ -70,6 +80,8 @@ def _contrasts(values: Array) -> Array:
 
 
 def _on_all_rows(features: Array, seen: np.ndarray) -> Array:
+    if seen.all():
+        return np.ascontiguousarray(features)
     padded = np.zeros((len(features), len(seen)))
     padded[:, seen] = features
     return padded

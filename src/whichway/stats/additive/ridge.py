@@ -8,6 +8,7 @@ nothing for the curve that it does not use.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.linalg import lapack
@@ -26,6 +27,12 @@ class Design:
     prior: Array  # [P]
     groups: np.ndarray  # [P], numbered from 0
     gram: Array  # FFᵀ
+
+    @cached_property
+    def start(self) -> tuple["Posterior", Array]:
+        """The posterior before any factor is learnt, and its `determined`. Targets share it."""
+        posterior = Posterior(self.gram, 1 / self.prior)
+        return posterior, posterior.determined(self.groups)
 
 
 def design_of(bases: Sequence[Basis], gram: Array | None = None) -> Design:
@@ -54,9 +61,11 @@ class Posterior:
     def weights(self, moments: Array) -> Array:
         return lapack.dpotrs(self._root, moments, lower=True)[0]
 
-    def variances(self) -> Array:
+    def determined(self, groups: np.ndarray) -> Array:
+        """How many of each group's weights the data determine: MacKay's γ."""
         inverse = lapack.dtrtri(self._root, lower=True)[0]
-        return np.einsum("ij,ij->j", inverse, inverse)
+        variances = np.einsum("ij,ij->j", inverse, inverse)
+        return np.bincount(groups, 1 - self.precision * variances)
 
     def occam(self) -> float:
         """½ log det(I + Λ⁻¹G)."""
@@ -76,11 +85,12 @@ def regress(
     `target` is centred. If it is centred within groups, `freedom` is the rows less the groups.
     """
     moments, total = design.features @ target, target @ target
-    posterior = Posterior(design.gram, 1 / design.prior)
-    for _ in range(updates):
+    posterior, determined = design.start
+    for update in range(updates):
+        if update:
+            determined = posterior.determined(design.groups)
         weights = posterior.weights(moments)
         noise = max(total - weights @ moments, floor * total) / (freedom or len(target))
-        determined = np.bincount(design.groups, 1 - posterior.precision * posterior.variances())
         size = np.bincount(design.groups, weights**2 / design.prior)
         factors = np.maximum(size / noise / (determined + 1e-12), _SMALLEST)
         posterior = Posterior(design.gram, 1 / (design.prior * factors[design.groups]))

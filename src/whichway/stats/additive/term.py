@@ -1,7 +1,7 @@
 """One column given its parents, under the best of the models that suit its kind."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from whichway.base.column import Array, Column
 from whichway.base.pair import MIN_ROWS
 from whichway.base.ties import spread
-from whichway.stats.additive.basis import Basis, normal_scores
+from whichway.stats.additive.basis import Basis
 from whichway.stats.additive.discriminant import MANY_LABELS, Discriminant
 from whichway.stats.additive.extensions import (
     BLOCK_COST,
@@ -59,8 +59,8 @@ class Target:
         levels, counts = np.unique(values, return_counts=True)
         self.rows = len(values)
         self.parts: list[Part] = []
-        self.as_hurdle: list[Part] = []
-        self.as_codes: list[Part] = []
+        self._hurdle_at: float | None = None  # the value that may hold extra zeros
+        self._codes: Array | None = None  # the levels, commonest first, if they may be codes
         many = column.kind == "nominal" and len(levels) > MANY_LABELS
         self.discriminant = Discriminant(values) if many else None
         if len(levels) < 2 or many:
@@ -68,6 +68,7 @@ class Target:
         # Not the user's seed: this noise only breaks ties, and the graph should not vary with it.
         untied = spread(values, 0)
         uniform = _place_within_level(values, untied)
+        self._values = values, untied, uniform
         if column.kind == "nominal":
             self.parts = _questions(values, levels, uniform)
             return
@@ -75,13 +76,19 @@ class Target:
         end, neighbour = (0, 1) if counts[0] >= counts[-1] else (-1, -2)
         heaped = counts[end] > max(_HEAVY_TIE * self.rows, _HEAP * counts[neighbour])
         if heaped and len(levels) > _RARE and self.rows - counts[end] >= MIN_ROWS:
-            rest = np.flatnonzero(values != levels[end])
-            hurdle = Part(None, [Probit(1.0 * (values != levels[end]), uniform)])
-            amount = Part(rest, _models(values[rest], untied[rest], uniform[rest]))
-            self.as_hurdle = [hurdle, amount]
+            self._hurdle_at = levels[end]
         elif column.kind == "continuous" and 2 < len(levels) <= _MAX_CODES:
-            commonest_first = levels[np.argsort(-counts, kind="stable")]
-            self.as_codes = _questions(values, commonest_first, uniform)
+            self._codes = levels[np.argsort(-counts, kind="stable")]
+
+    @cached_property
+    def _other_parts(self) -> list[Part]:
+        """The column as codes or as a hurdle, which most never need."""
+        values, untied, uniform = self._values
+        if self._codes is not None:
+            return _questions(values, self._codes, uniform)
+        rest = np.flatnonzero(values != self._hurdle_at)
+        hurdle = Part(None, [Probit(1.0 * (values != self._hurdle_at), uniform)])
+        return [hurdle, Part(rest, _models(values[rest], untied[rest], uniform[rest]))]
 
     def fit(
         self, parents: Sequence[Basis], gram: Array | None = None, *, as_codes: bool = True
@@ -91,9 +98,9 @@ class Target:
         if self.discriminant:
             return TermFit(*self.discriminant.fit(parents))
         fit, misfit = self._fit_parts(self.parts, parents, gram)
-        other_parts = self.as_hurdle or (self.as_codes if as_codes else [])
-        if other_parts and misfit > _MISFIT:
-            other, _ = self._fit_parts(other_parts, parents, gram)
+        has_other_parts = self._hurdle_at is not None or (as_codes and self._codes is not None)
+        if has_other_parts and misfit > _MISFIT:
+            other, _ = self._fit_parts(self._other_parts, parents, gram)
             return max(fit, other, key=lambda each: each.gain)
         return fit
 
@@ -176,18 +183,8 @@ def _fit_mean(model: Model, design: Design, bases: Sequence[Basis]) -> tuple[flo
     curved = [each.lines and len(each.prior) > _RARE for each in bases]
     if not (isinstance(model, Probit) and model.minority < _RARE_SHARE and any(curved)):
         return fit
-    straight = [
-        replace(each, features=_centred_scores(each.features[0]), prior=np.ones(1))
-        if bent
-        else each
-        for each, bent in zip(bases, curved, strict=True)
-    ]
+    straight = [each.straight if bent else each for each, bent in zip(bases, curved, strict=True)]
     return max(fit, model.fit(design_of(straight)), key=lambda each: each[0])
-
-
-def _centred_scores(line: Array) -> Array:
-    scores = normal_scores(line)
-    return (scores - scores.mean())[None]
 
 
 def _place_within_level(values: Array, untied: Array) -> Array:

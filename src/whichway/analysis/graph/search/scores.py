@@ -19,6 +19,7 @@ from whichway.stats.additive.term import FEW_LEVELS, Target, TermFit
 _SCREENED_SHARE = 0.9  # of an edge's cost: a column with less screening gain is not fitted
 _PARAMETER_COST = 2.0  # nats, about what each probability of a table costs
 _KEPT_RESIDUALS = 1_000_000  # about 10 MB of recent fits, which need not be repeated
+_KEPT_BASES = 100_000  # rows, of about 200 bytes each
 _MOST_PAIRED = 50  # columns of few levels; trying all their pairs takes cubic time
 _EXACT = 3.0  # nats a row, at which the noise is a twentieth of the spread
 _NEGLIGIBLE = 0.002  # nats a row, a partial correlation of 0.06. No model is exact at 20,000 rows.
@@ -49,6 +50,8 @@ class Scores:
         self._fit = lru_cache(max(32, _KEPT_RESIDUALS // self.rows))(self._fit_anew)
         self._target = lru_cache(4 * len(columns))(self._prepare)
         self._rows = lru_cache(256)(lambda among: np.flatnonzero(self._seen[list(among)].all(0)))
+        self._taken = lru_cache(_KEPT_BASES // self.rows)(self._basis_on)
+        self._alike = cache(self._complete_with)
 
     @cached_property
     def gap_predictors(self) -> list[ColumnSet]:
@@ -63,13 +66,22 @@ class Scores:
 
     def complete(self, columns: ColumnSet) -> np.ndarray:
         """The rows in which none of the columns is missing."""
-        return self._rows(columns & self._incomplete)
+        return self._rows(self._gaps(columns))
 
     def gain(self, target: int, parents: ColumnSet, among: ColumnSet = EMPTY) -> float:
         """The nats that the parents add, on the rows that are complete in `among` too."""
         if not parents:
             return 0.0
-        return self._gain(target, parents, (among | parents).plus(target) & self._incomplete)
+        return self._gain(target, parents, self._gaps((among | parents).plus(target)))
+
+    def _gaps(self, columns: ColumnSet) -> ColumnSet:
+        """The key of the complete rows. Columns that are missing together share their fits."""
+        return self._alike(columns & self._incomplete) if self._incomplete else EMPTY
+
+    def _complete_with(self, incomplete: ColumnSet) -> ColumnSet:
+        """The incomplete columns that have no gap in the rows where these have none."""
+        present = self._seen[:, self._rows(incomplete)].all(axis=1)
+        return ColumnSet.of(np.flatnonzero(present)) & self._incomplete
 
     def _score(self, target: int, parents: ColumnSet) -> float:
         """The gain less the edges' cost, scaled up to all rows so that gaps cost nothing."""
@@ -85,7 +97,7 @@ class Scores:
 
     def residuals(self, target: int, parents: ColumnSet) -> np.ndarray:
         """Of shape [R, rows that are complete for the term]."""
-        return self._fit(target, parents, parents.plus(target) & self._incomplete).residuals
+        return self._fit(target, parents, self._gaps(parents.plus(target))).residuals
 
     def _edge_evidence(self, target: int, parents: ColumnSet, parent: int) -> float:
         """The nats that `parent` adds to the other parents."""
@@ -98,7 +110,7 @@ class Scores:
 
     def _candidates(self, target: int, parents: ColumnSet) -> list[int]:
         """The columns that may pay as one more parent, the likeliest first."""
-        incomplete = parents.plus(target) & self._incomplete
+        incomplete = self._gaps(parents.plus(target))
         if len(self._rows(incomplete)) < MIN_ROWS:
             return []
         residuals = self._fit(target, parents, incomplete).residuals
@@ -162,10 +174,10 @@ class Scores:
     def _fit_additive(
         self, target: int, parents: ColumnSet, incomplete: ColumnSet, *, as_codes: bool
     ) -> TermFit:
-        prepared, bases = self._target(target, incomplete), [self.bases[at] for at in parents]
+        prepared = self._target(target, incomplete)
         if incomplete or not parents:
-            rows = self._rows(incomplete)
-            return prepared.fit([each.take(rows) for each in bases], as_codes=as_codes)
+            return prepared.fit([self._taken(at, incomplete) for at in parents], as_codes=as_codes)
+        bases = [self.bases[at] for at in parents]
         return prepared.fit(bases, self._screen.gram_of(list(parents)), as_codes=as_codes)
 
     def _table_suffices(self, family: list[int], sizes: list[int]) -> bool:
@@ -179,6 +191,9 @@ class Scores:
 
     def _basis(self, column: Column) -> Basis:
         return basis_of(column)
+
+    def _basis_on(self, column: int, incomplete: ColumnSet) -> Basis:
+        return self.bases[column].take(self._rows(incomplete))
 
     def _prepare(self, target: int, incomplete: ColumnSet) -> Target:
         return Target(self.columns[target].take(self._rows(incomplete)))
