@@ -10,6 +10,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from itertools import product
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -216,39 +217,51 @@ def _guesses_in(frame: pd.DataFrame, unit: object, found: Counter[str]) -> list[
 def _answers_for(
     frame: pd.DataFrame, pair: tuple[str, str] | None, found: Counter[str]
 ) -> list[str]:
-    def effect(**options: object) -> str:
-        if pair is None:
-            return ""
-        contrast = whichway.effect(frame[:2000], *pair, **options).to_dict()["contrasts"][-1]
-        return f"{contrast['estimate']:.3g} ({contrast['low']:.3g} to {contrast['high']:.3g})"
-
-    def edges(rows: int = 400, **options: object) -> set[frozenset[str]]:
-        table = whichway.graph(frame[:rows], **options).edges
-        return set(map(frozenset, zip(table.cause, table.effect, strict=True)))
-
     numbers = [name for name in frame if frame[name].dtype.kind in "iuf"]
-    off = {"group": False, "time": False, "missing": [], "numeric": numbers}
-    decisions = whichway.describe(frame[:2000]).to_dict()["decisions"]
-    report = []
     try:
+        estimate = _estimate(frame, pair)
         graph_sample(read_frame(frame[:2000]))
         if doubtful_codes(read_frame(frame), numbers):
-            edges(5000)
-        guessed = effect()
-        if decisions:
-            found["with a guess"] += 1
-            plain, on, without = effect(**off), edges(), edges(**off)
-            if guessed != plain:
-                report.append(f"{pair}: {guessed}, and with no guess {plain}")
-            if on != without:
-                report.append(f"edges: {len(on - without)} more and {len(without - on)} fewer")
+            whichway.graph(frame[:5000])
     except whichway.InputError as error:
         found["stops"] += 1
         return [f"STOPS: {error}"]
-    found["with another answer"] += bool(report)
+    decisions = whichway.describe(frame[:2000]).to_dict()["decisions"]
+    guesses = [each for each in decisions if each["basis"] == "evident"]
+    if not guesses:
+        return []
+    found["with a guess"] += 1
+    off = {"group": False, "time": False, "missing": [], "numeric": numbers}
+    try:
+        plain, on, without = _estimate(frame, pair, **off), _edges(frame), _edges(frame, **off)
+    except whichway.InputError as error:
+        found["not compared"] += 1
+        return [f"NOT COMPARED: {error}"]
+    report = []
+    if estimate != plain:
+        found["with another estimate"] += 1
+        report.append(f"{pair}: {estimate}, and with no guess {plain}")
+    if on != without:
+        found["with other edges"] += 1
+        report.append(
+            f"{len(on - without)} edges only with the guesses: {sorted(on - without)[:8]}"
+        )
+        report.append(f"{len(without - on)} only without: {sorted(without - on)[:8]}")
     if report:
-        report.append("; ".join(f"{each['kind']} {each['columns']}" for each in decisions))
+        report.append("; ".join(f"{each['kind']} {each['columns']}" for each in guesses))
     return report
+
+
+def _estimate(frame: pd.DataFrame, pair: tuple[str, str] | None, **options: Any) -> str:
+    if pair is None:
+        return ""
+    contrast = whichway.effect(frame[:2000], *pair, **options).to_dict()["contrasts"][-1]
+    return f"{contrast['estimate']:.3g} ({contrast['low']:.3g} to {contrast['high']:.3g})"
+
+
+def _edges(frame: pd.DataFrame, **options: Any) -> set[str]:
+    table = whichway.graph(frame[:400], **options).edges
+    return {" -- ".join(sorted(ends)) for ends in zip(table.cause, table.effect, strict=True)}
 
 
 if __name__ == "__main__":

@@ -9,10 +9,12 @@ from scipy.stats import f_oneway, multivariate_normal
 
 import whichway
 from whichway.analysis.describe import levels
+from whichway.analysis.describe.decisions import MAYBE_LABELS
 from whichway.analysis.describe.levels import LevelMeans
 from whichway.analysis.graph.graph_sample import graph_sample
 from whichway.analysis.options import read_frame
 from whichway.base.column import Column
+from whichway.base.notes import of_kind
 from whichway.cli import main
 
 ROWS = 300
@@ -32,6 +34,10 @@ def sites(rng):
 
 def sample_of(frame, **options):
     return graph_sample(read_frame(frame), **options)
+
+
+def kind_of(frame, name, **options):
+    return whichway.describe(frame, **options).columns.set_index("column").kind[name]
 
 
 def test_numbered_sites_explain_a_link_as_their_names_do(sites):
@@ -75,9 +81,35 @@ def test_the_analysis_of_levels_is_scipys_on_each_subjects_mean(rng):
 def test_an_age_that_is_the_same_at_each_visit_stays_an_amount(rng, group):
     patient = np.arange(400) // 4
     age, level = rng.integers(40, 70, 100)[patient], rng.normal(size=100)[patient]
-    frame = pd.DataFrame({"patient": patient, "age": age, "y": level + 0.3 * rng.normal(size=400)})
-    assert not read_frame(frame, group=group).numbers_as_labels("age")
-    assert read_frame(frame.drop(columns="patient")).numbers_as_labels("age")
+    frame = pd.DataFrame({"patient": patient, "v": age, "y": level + 0.3 * rng.normal(size=400)})
+    assert kind_of(frame, "v", group=group) == "number"
+    assert kind_of(frame.drop(columns="patient"), "v") == "labels"
+    assert kind_of(frame.drop(columns="patient").rename(columns={"v": "age"}), "age") == "number"
+
+
+@pytest.mark.parametrize(
+    ("name", "numbers", "kind"),
+    [
+        ("v", lambda rng: rng.permutation(40), "labels"),
+        ("v", lambda rng: rng.integers(10_000, 99_999, 40), "labels"),
+        ("zip", lambda rng: rng.integers(500, 99_999, 40), "labels"),
+        ("payroll", lambda rng: rng.integers(500, 99_999, 40), "number"),
+        ("experience", lambda rng: np.repeat(range(10), [12, 8, 6, 4, 3, 2, 2, 1, 1, 1]), "number"),
+    ],
+)
+def test_an_amount_that_each_team_shares_is_no_label(rng, name, numbers, kind):
+    team = np.arange(800) // 20
+    x, y = 2 * rng.normal(size=(2, 40))[:, team] + rng.normal(size=(2, 800))
+    frame = pd.DataFrame({name: numbers(rng)[team], "x": x, "y": y})
+    assert kind_of(frame, name) == kind
+    notes = graph_sample(read_frame(frame)).notes
+    doubts = [note for note in of_kind(notes, MAYBE_LABELS) if not note.routine]
+    assert len(doubts) == (kind == "number")
+
+
+def test_a_survey_question_is_no_identifier(sites):
+    assert kind_of(sites.assign(pid7=sites.index % 7), "pid7") == "number"
+    assert kind_of(sites.assign(id2=sites.index % 7), "id2") == "labels"
 
 
 def test_a_jump_in_a_curve_makes_no_labels(rng):

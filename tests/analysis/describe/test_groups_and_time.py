@@ -71,6 +71,9 @@ def test_without_a_grid_only_a_word_for_subjects_makes_a_group(name, is_the_grou
     [
         ("school", lambda rng: rng.binomial(18, 0.65, 240)),
         ("household", lambda rng: 1 + rng.poisson(2, 240)),
+        ("person", lambda rng: 1 + rng.poisson(1.5, 240)),
+        ("worker", lambda rng: rng.poisson(6, 240)),
+        ("employee", lambda rng: rng.geometric(0.05, 240)),
         ("mother", lambda rng: rng.normal(64, 3, 240).round()),
         ("patient", lambda rng: rng.integers(2, size=240)),
         ("subject", lambda rng: rng.choice([f"{each}ology" for each in "abcdefghijkl"], 240)),
@@ -80,6 +83,23 @@ def test_without_a_grid_only_a_word_for_subjects_makes_a_group(name, is_the_grou
 def test_a_word_for_subjects_in_another_sense_makes_no_group(name, values):
     frame = panel()[["x", "y"]].assign(**{name: values(np.random.default_rng(0))})
     assert group_of(frame) == ()
+
+
+def test_one_row_that_crossed_over_leaves_a_comparison_between_groups():
+    rng, patient = np.random.default_rng(0), np.arange(400) // 4
+    arm = patient % 2
+    y = 2 * arm + rng.normal(size=100)[patient] + 0.3 * rng.normal(size=400)
+    as_planned = pd.DataFrame({"patient": patient, "arm": arm, "y": y})
+    crossed = as_planned.assign(arm=np.r_[1, arm[1:]])
+    first, second = (
+        whichway.direction("arm", "y", "instant", data=frame) for frame in (as_planned, crossed)
+    )
+    assert second.to_dict()["rows"] == 100
+    assert second.score == first.score
+    pd.testing.assert_frame_equal(whichway.graph(crossed).edges, whichway.graph(as_planned).edges)
+    assert len(whichway.graph(crossed).edges) == 1
+    rare = as_planned.assign(arm=np.isin(np.arange(400), [0, 9]))
+    assert whichway.direction("arm", "y", "instant", data=rare).to_dict()["rows"] == 400
 
 
 def test_a_grid_needs_most_labels_at_most_times_and_none_twice():

@@ -13,6 +13,7 @@ GROUP = "group"
 TIME = "time"
 MISSING_CODE = "missing code"
 NUMBERS_AS_LABELS = "labels"
+MAYBE_LABELS = "maybe labels"
 
 Basis = Literal["stated", "evident", "doubtful"]
 _SPELT_OUT = 2  # columns with codes, which each get a note of their own
@@ -29,8 +30,9 @@ class Decision:
 
     @property
     def note(self) -> Note:
-        """It matters only where whichway has changed the table by itself."""
-        return Note(self.kind, self.text, columns=self.columns, routine=self.basis != "evident")
+        """It matters where whichway has changed the table, or has left a doubt unweighed."""
+        matters = self.basis == "evident" or self.kind == MAYBE_LABELS
+        return Note(self.kind, self.text, columns=self.columns, routine=not matters)
 
 
 def notes_of(decisions: Sequence[Decision]) -> list[Note]:

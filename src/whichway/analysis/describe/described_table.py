@@ -124,7 +124,8 @@ class DescribedTable:
                 continue
             if column.name in self.choices.numeric or (seen % 1).any():
                 continue
-            if hints_at_labels(column.name) or self.numbers_as_labels(column.name):
+            _, on_labels = self.typed(column)
+            if on_labels or hints_at_labels(column.name):
                 found.append(levels.as_labels(column))
         return found
 
@@ -134,14 +135,16 @@ class DescribedTable:
             return found._replace(missing=found.missing + found.doubtful)
         return found
 
-    def numbers_as_labels(self, name: str) -> Decision | None:
-        """Return the decision that a column's numbers are names, if that is evident."""
-        column = self.column(name)
-        if name in self.choices.numeric or not levels.may_be_names(column):
-            return None
-        if self.time and self.time.column.name == name:
-            return None
-        return levels.judge_numbers(column, self._witnesses, self._structure.subjects)
+    def typed(self, column: Column) -> tuple[Column, list[Decision]]:
+        """Return a column, as labels if its numbers evidently are names, and any such decision."""
+        if column.name in self.choices.numeric or not levels.may_be_names(column):
+            return column, []
+        if self.time and self.time.column.name == column.name:
+            return column, []
+        decision = levels.judge_numbers(column, self._witnesses, self._structure.subjects)
+        if decision is None:
+            return column, []
+        return levels.as_labels(column) if decision.basis == "evident" else column, [decision]
 
     # The rows
 
@@ -189,10 +192,9 @@ class DescribedTable:
             codes = self.codes(each.name)
             column = blanked(column, codes.missing)
             decisions += codes.decisions
-            as_labels = None if each in amounts else self.numbers_as_labels(each.name)
-            if as_labels:
-                column = levels.as_labels(column)
-                decisions.append(as_labels)
+            if each not in amounts:
+                column, on_labels = self.typed(column)
+                decisions += on_labels
             columns.append(column)
         sample = Sample(columns=tuple(columns), places=np.arange(self.rows))
         sample = self._structure.grouped(sample).noted(*notes_of(decisions))

@@ -15,7 +15,7 @@ import numpy as np
 
 from whichway.analysis.describe import name_hints
 from whichway.analysis.describe.decisions import GROUP, Decision
-from whichway.analysis.describe.levels import as_labels
+from whichway.analysis.describe.levels import as_labels, thins_out
 from whichway.analysis.describe.name_hints import IDENTIFIER, hints_at_labels, words
 from whichway.analysis.read.table import TableColumn
 from whichway.base.column import Array, Column, Reading
@@ -167,8 +167,14 @@ def _is_named_for_subjects(column: Column) -> bool:
     if not is_named_like_subjects(column.name):
         return False
     sizes, named = _sizes(column), words(column.name)
-    if len(sizes) >= _MANY or IDENTIFIER.search(column.name):
+    if IDENTIFIER.search(column.name):
         return len(sizes) >= _FEWEST
+    # `person` may be how many there are. Among many patients, the last have had fewer visits.
+    may_be_counts = len(sizes) < _MANY or bool(named & _ALSO_AN_AMOUNT)
+    if may_be_counts and not column.levels and thins_out(column):
+        return False
+    if len(sizes) >= _MANY:
+        return True
     numbered = all(re.search(r"\d", label) for label in column.levels)  # 17, or P17
     even = bool(sizes.std() < _EVEN * sizes.mean())
     if named & _ALSO_A_CATEGORY and not numbered:

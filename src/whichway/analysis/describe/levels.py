@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import chdtrc, fdtrc
 
-from whichway.analysis.describe.decisions import NUMBERS_AS_LABELS, Decision, flag
-from whichway.analysis.describe.name_hints import IDENTIFIER
+from whichway.analysis.describe.decisions import MAYBE_LABELS, NUMBERS_AS_LABELS, Decision, flag
+from whichway.analysis.describe.name_hints import AMOUNT, IDENTIFIER, hints_at_codes, words
 from whichway.base.column import Array, Column
 from whichway.base.pair import MAX_LEVELS, ROWS_PER_LEVEL
 from whichway.base.ties import ranks
@@ -22,6 +22,7 @@ _NOISE_FLOOR = 0.01  # keeps the evidence of an exact formula finite
 _UNMOVED = 0.01  # a p-value; a column that the numbers do not move says nothing of what they are
 _MOSTLY_EXPLAINED = 0.25  # of the misfit that a curve would have if the numbers were names
 _WITNESSES = 8  # the columns that they move most; more only cost time
+_BY_CHANCE = 0.01  # a p-value for a slope or a hill in the sizes of labels
 
 
 class LevelMeans(NamedTuple):
@@ -51,26 +52,69 @@ def may_be_names(column: Column) -> bool:
 def judge_numbers(
     column: Column, witnesses: Mapping[str, Array], subjects: Column | None
 ) -> Decision | None:
-    """Return the decision that a column's numbers are labels, if that is evident.
+    """Return the decision that a column's numbers are labels, if that is evident or doubtful.
 
     `witnesses` are the ranks of the table's columns. A patient's age is the same at each visit, so
     the rows that one of the `subjects` has at one number count once.
     """
     if IDENTIFIER.search(column.name):
-        reason = "it is named like an identifier"
-    else:
-        others = [values for name, values in witnesses.items() if name != column.name]
-        analyses = level_means(column, others, subjects)
-        moved = sorted((a for a in analyses if a.p_value < _UNMOVED), key=lambda a: a.noise)
-        if not _look_like_names(moved[:_WITNESSES]):
-            return None
-        reason = "a shift for each fits far better than a curve"
+        return _evident(column, "it is named like an identifier")
+    if words(column.name) & AMOUNT:
+        return None
+    others = [values for name, values in witnesses.items() if name != column.name]
+    analyses = level_means(column, others, subjects)
+    moved = sorted((a for a in analyses if a.p_value < _UNMOVED), key=lambda a: a.noise)
+    if not _look_like_names(moved[:_WITNESSES]):
+        return None
+    reason = "a shift for each fits far better than a curve"
+    if _is_a_numbering(column):
+        return _evident(column, reason)
+    text = (
+        f"The values of {column.name!r} were kept as amounts, though {reason}. If they are names, "
+        f"give {flag('nominal', column.name)}, and otherwise {flag('numeric', column.name)}."
+    )
+    return Decision(MAYBE_LABELS, (column.name,), "doubtful", text)
+
+
+def _evident(column: Column, reason: str) -> Decision:
     count = len(np.unique(column.values[~np.isnan(column.values)]))
     text = (
         f"The values of {column.name!r} were taken as {count:,} labels with no order, because "
         f"{reason}. To keep them as amounts, give {flag('numeric', column.name)}."
     )
     return Decision(NUMBERS_AS_LABELS, (column.name,), "evident", text)
+
+
+def _is_a_numbering(column: Column) -> bool:
+    """Whether the numbers could have been handed out as names.
+
+    Shifts alone do not show that. They also fit a team's payroll, whose every value is one team.
+    """
+    if hints_at_codes(column.name):
+        return True
+    if thins_out(column):
+        return False
+    levels = np.unique(column.values[~np.isnan(column.values)])
+    counted_off = 2 * len(levels) > np.ptp(levels)
+    equally_long = len(f"{levels[0]:.0f}") == len(f"{levels[-1]:.0f}")  # as postcodes are
+    return bool(levels[0] >= 0 and (counted_off or equally_long))
+
+
+def thins_out(column: Column) -> bool:
+    """Whether the numbers' counts of rows form a slope or a hill, as those of an amount do.
+
+    Site 17 is no more like site 18 in size than like site 90.
+    """
+    sizes = np.unique(column.values[~np.isnan(column.values)], return_counts=True)[1]
+    count = len(sizes)
+    if count < _FEWEST or sizes.max() < 2 * sizes.min():
+        return False
+    logs = np.log(sizes) - np.log(sizes).mean()
+    parabola = np.vander(np.linspace(-1, 1, count), 3)
+    misfit = logs - parabola @ np.linalg.lstsq(parabola, logs, rcond=None)[0]
+    left = misfit @ misfit / (logs @ logs)
+    p_value = left ** ((count - 3) / 2)  # of the F test, which has this form for two weights
+    return bool(left < 0.5 and p_value < _BY_CHANCE)
 
 
 def ranks_by_name(columns: Sequence[Column]) -> dict[str, Array]:

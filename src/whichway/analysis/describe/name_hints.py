@@ -2,7 +2,7 @@
 
 import re
 
-IDENTIFIER = re.compile(r"(?i:(^|[\W_])(hh?|p|u)?id($|[\W_\d]|code|num|no))|[a-z](Id|ID)$")
+IDENTIFIER = re.compile(r"(?i:(^|[\W_])((hh?|p|u)?id($|[\W_]|code|num|no)|id\d))|[a-z](Id|ID)$")
 _KEY = {"seqn", "seq", "serial", "serialno", "key", "rowid", "rownames", "accession"}
 SUBJECT = {
     *("subject", "subj", "participant", "patient", "person", "individual", "respondent", "child"),
@@ -21,8 +21,10 @@ TIME = {
     *("days", "hour", "minute", "second", "period", "wave", "visit", "step"),
 }
 VISIT = TIME | {"timepoint", "occasion", "session", "round", "term", "trial", "age"}
+AMOUNT = {"age", "years", "size", "count", "score", "dose", "weight", "height", "price"}
 YEAR = {"year", "yr"}
 NUMBERING = {"id", "no", "nr", "num", "number", "code", "name", "idcode", "idno", "idnum"}
+_CODED = {"code", "zip", "post", "industry", "occupation", "diagnosis", "region"}
 _COUNTER = {"row", "record", "obs", "observation", "case", "index", "no", "nr", "num", "number"}
 
 
@@ -47,6 +49,11 @@ def is_named_like_a_key(name: str) -> bool:
 def hints_at_labels(name: str) -> bool:
     """Whether a name is like `ward_id` or `clinic`, so that its numbers are probably names."""
     return bool(IDENTIFIER.search(name)) or only_names_a_unit(name)
+
+
+def hints_at_codes(name: str) -> bool:
+    """Whether a name is like `clinic` or `zip`, whose numbers need not be counted off."""
+    return hints_at_labels(name) or bool(_CODED & words(name))
 
 
 def hints_at_structure(name: str) -> bool:

@@ -11,7 +11,6 @@ from whichway.analysis.describe.computed import without_totals
 from whichway.analysis.describe.decisions import Decision
 from whichway.analysis.describe.described_table import DescribedTable
 from whichway.analysis.describe.dummies import with_dummies_joined
-from whichway.analysis.describe.levels import as_labels
 from whichway.analysis.describe.result import Description
 from whichway.analysis.describe.usable import unusable
 from whichway.analysis.options import read_frame
@@ -110,11 +109,8 @@ def _understood(
         return Reading(described.group if alone else source.as_labels().column), []
     if source.holds_dates:
         return source.as_time(), []
-    column = described.column(source.name)
-    decisions = list(described.codes(source.name).decisions)
-    if labelled := described.numbers_as_labels(source.name):
-        column = as_labels(column)
-        decisions.append(labelled)
+    column, on_labels = described.typed(described.column(source.name))
+    decisions = [*described.codes(source.name).decisions, *on_labels]
     return source.reading._replace(column=column), decisions
 
 

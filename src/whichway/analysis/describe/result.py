@@ -75,7 +75,6 @@ class Description:
         if self.time:
             parts.append(f"with the time in {self.time}")
         if self.doubts:
-            parts.append(
-                f"with {len(self.doubts):,} doubtful {'code' if len(self.doubts) == 1 else 'codes'}"
-            )
+            doubts = len(self.doubts)
+            parts.append(f"with {doubts:,} {'doubt' if doubts == 1 else 'doubts'}")
         return ", ".join(parts)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from whichway.analysis.describe.dummies import with_dummies_joined
 from whichway.analysis.describe.name_hints import hints_at_labels
 from whichway.analysis.describe.usable import CONSTANT, LEFT_OUT, ROW_NUMBERS, fault, unusable
 from whichway.analysis.read.table import Table, TableColumn
+from whichway.analysis.rows.between import as_assigned
 from whichway.analysis.rows.canonical import canonical_rows
 from whichway.analysis.rows.copies import each_row_once
 from whichway.analysis.rows.lags import with_past
@@ -64,7 +66,7 @@ def graph_sample(
             f"columns × (lags + 1) may be at most {MAX_WITH_PAST}"
         )
     if len(sample.columns) > 1:
-        sample = without_totals(sample, wanted, tiers or {})
+        sample = _as_assigned(without_totals(sample, wanted, tiers or {}))
         sample = with_past(sample.without(_too_many_labels(sample, choices.lags)), choices.lags)
         sample = _within_row_limit(each_row_once(sample), seed)
         faults = {c.name: f"in the rows used, {why}" for c in sample.columns if (why := fault(c))}
@@ -154,6 +156,13 @@ def _require_two_columns(sample: Sample, left_out: Sequence[tuple[str, str]], ta
     if sample.group:
         message += f"; {sample.group.name!r} is the group"
     raise InputError(message)
+
+
+def _as_assigned(sample: Sample) -> Sample:
+    if sample.group is None:
+        return sample
+    columns, notes = as_assigned(sample.columns, sample.group, in_time=sample.time is not None)
+    return replace(sample, columns=columns).noted(*notes)
 
 
 def _on_left_out(name: str, reason: str) -> Note:

@@ -1,5 +1,6 @@
 """A column that is constant within groups is judged between them, with a row for each group."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -9,8 +10,14 @@ from whichway.base.errors import InputError, listed
 from whichway.base.lone_rows import is_alone, without_lone_rows
 from whichway.base.notes import Note
 from whichway.base.pair import MIN_ROWS, Pair
+from whichway.stats.panel import FEW_GROUPS, Groups
 
-BETWEEN_GROUPS = "between groups"  # the kind of a note
+# The kinds of notes.
+BETWEEN_GROUPS = "between groups"
+CROSSED_OVER = "crossed over"
+
+NEARLY_NONE = 0.1  # of a column's variance: with less within the groups, nearly all lies between
+_FEW_ROWS = 0.02  # of all rows; so few in the other arm do not make a comparison within groups
 _ROUNDING = 1e-9  # of a column's size: means that differ less are equal
 
 
@@ -22,6 +29,63 @@ def varies(column: Column, group: Column | None) -> bool:
     order = np.argsort(labels)
     same_group = np.diff(labels[order]) == 0
     return bool((same_group & (np.diff(values[order]) != 0)).any())
+
+
+def only_a_few_cross_over(values: np.ndarray, groups: Groups, *, in_time: bool) -> bool:
+    """Return whether so few rows differ from most of their group that they are exceptions."""
+    cells = _cells(values, groups)
+    crossed = 2 * cells.sizes[cells.codes] <= groups.sizes[groups.codes]
+    # In a panel, a few units that switch are what the study is about.
+    most_groups = 2 if in_time else FEW_GROUPS - 1
+    few_rows = crossed.sum() <= max(_FEW_ROWS * len(values), 2)
+    return bool(few_rows and len(np.unique(groups.codes[crossed])) <= most_groups)
+
+
+def _cells(values: np.ndarray, groups: Groups) -> Groups:
+    """Return the rows that share both a group and a value."""
+    codes = np.unique(values, return_inverse=True)[1]
+    return Groups(groups.codes * (codes.max() + 1) + codes)
+
+
+def as_assigned(
+    columns: Sequence[Column], group: Column, *, in_time: bool
+) -> tuple[tuple[Column, ...], list[Note]]:
+    """Return the columns, in which a row that crossed over has the value of its whole group.
+
+    Otherwise that one row would be all that a comparison within groups has to go by.
+    """
+    assigned, notes = [], []
+    for column in columns:
+        usual = _with_usual_values(column, group, in_time=in_time)
+        assigned.append(usual or column)
+        if usual is None:
+            continue
+        rows = np.count_nonzero(np.nan_to_num(usual.values - column.values))
+        text = (
+            f"{column.name!r} has one value for each {group.name!r}, except in {rows:,} of its "
+            "rows. There, the value of the group's other rows was used."
+        )
+        notes.append(Note(CROSSED_OVER, text, columns=[column.name]))
+    return tuple(assigned), notes
+
+
+def _with_usual_values(column: Column, group: Column, *, in_time: bool) -> Column | None:
+    if not varies(column, group):
+        return None
+    seen = np.flatnonzero(~np.isnan(column.values))
+    values, groups = column.values[seen], Groups(group.values[seen])
+    if not only_a_few_cross_over(values, groups, in_time=in_time):
+        return None
+    cells = _cells(values, groups)
+    order = np.lexsort((values, -cells.sizes[cells.codes], groups.codes))
+    usual = values[order][np.cumsum(groups.sizes) - groups.sizes][groups.codes]
+    # The few rows of a rare event are all that its column has to say.
+    uncommon = len(values) - np.unique(values, return_counts=True)[1].max()
+    if np.count_nonzero(usual != values) > NEARLY_NONE * uncommon:
+        return None
+    filled = column.values.copy()
+    filled[seen] = usual
+    return replace(column, values=filled)
 
 
 def group_means(column: Column, group: Column) -> Column:
@@ -51,9 +115,10 @@ def by_groups(pair: Pair) -> Pair:
     assert pair.group
     if is_alone(pair.group).all():
         raise InputError(f"every group of {pair.group.name!r} has one complete row")
-    constant = [each.name for each in pair.columns if not varies(each, pair.group)]
+    (x, y), notes = as_assigned(pair.columns, pair.group, in_time=pair.time is not None)
+    constant = [each.name for each in (x, y) if not varies(each, pair.group)]
     if constant:
-        return _of_means(pair, constant)
+        return _of_means(replace(pair, columns=(x, y)).noted(*notes), constant)
     absorbed = [each.name for each in pair.given if not varies(each, pair.group)]
     if absorbed:
         given = tuple(each for each in pair.given if each.name not in absorbed)

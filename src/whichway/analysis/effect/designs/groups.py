@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from whichway.analysis.effect.comparison import Comparison
-from whichway.analysis.rows.between import varies
+from whichway.analysis.rows.between import NEARLY_NONE, only_a_few_cross_over, varies
 from whichway.base.column import Reading
 from whichway.base.errors import InputError
 from whichway.stats.panel import FEW_GROUPS, Groups
@@ -15,8 +15,6 @@ from whichway.stats.treatment import Treatment
 
 _SPARE_GROUPS = 3  # beyond one for each weight that only a comparison of groups can tell
 _ROUNDING = 1e-9  # of a variance
-NEARLY_NONE = 0.1  # of the variance of x: with less within the groups, nearly all lies between
-_CROSSED_OVER = 0.02  # of the rows; so few in the other arm do not make a comparison within groups
 
 
 class Layout(NamedTuple):
@@ -55,12 +53,7 @@ def _varies_within(comparison: Comparison) -> bool:
     if np.sum(within**2) > NEARLY_NONE * np.sum(causes**2):
         return True
     codes = Treatment.of(comparison.cause).codes
-    cells = Groups(groups.codes * (codes.max() + 1) + codes)
-    crossed = 2 * cells.sizes[cells.codes] <= groups.sizes[groups.codes]
-    # In a panel, a few units that switch are what the study is about.
-    most_groups = 2 if comparison.time else FEW_GROUPS - 1
-    few_rows = crossed.sum() <= max(_CROSSED_OVER * len(comparison), 2)
-    return not few_rows or len(np.unique(groups.codes[crossed])) > most_groups
+    return not only_a_few_cross_over(codes, groups, in_time=comparison.time is not None)
 
 
 def _within(comparison: Comparison) -> Layout:

@@ -9,9 +9,9 @@ from dataclasses import replace
 import numpy as np
 
 from whichway.analysis.effect.comparison import Comparison
-from whichway.analysis.effect.designs.groups import NEARLY_NONE
 from whichway.analysis.effect.model import EffectModel
 from whichway.analysis.effect.sizing import Sizing
+from whichway.analysis.rows.between import NEARLY_NONE
 from whichway.base.column import Array, Column
 from whichway.base.notes import Note
 from whichway.base.pair import MAX_LEVELS, ROWS_PER_LEVEL
