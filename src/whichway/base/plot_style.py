@@ -7,7 +7,6 @@ from textwrap import fill
 from typing import Any
 
 import matplotlib.style
-import seaborn as sns
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 
@@ -20,9 +19,17 @@ PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#0
 FORWARD, BACKWARD = PALETTE[:2]  # x -> y and y -> x; also right and wrong
 GREY = "#8C8C8C"
 
+# After seaborn's style "ticks" for a paper. Importing seaborn would take longer than drawing.
 _SETTINGS = {
-    **sns.axes_style("ticks"),
-    **sns.plotting_context("paper", font_scale=0.9),
+    **dict.fromkeys(("axes.edgecolor", "axes.labelcolor", "text.color"), ".15"),
+    **dict.fromkeys(("xtick.color", "ytick.color"), ".15"),
+    **dict.fromkeys(("axes.linewidth", "xtick.major.width", "ytick.major.width"), 1.0),
+    **dict.fromkeys(("patch.linewidth", "xtick.minor.width", "ytick.minor.width"), 0.8),
+    **dict.fromkeys(("lines.markersize", "xtick.major.size", "ytick.major.size"), 4.8),
+    **dict.fromkeys(("xtick.minor.size", "ytick.minor.size"), 3.2),
+    **dict.fromkeys(("axes.labelsize", "axes.titlesize", "legend.title_fontsize"), 8.64),
+    **dict.fromkeys(("legend.fontsize", "xtick.labelsize", "ytick.labelsize"), 7.92),
+    "axes.axisbelow": True,
     "axes.prop_cycle": cycler(color=PALETTE),
     "axes.spines.right": False,
     "axes.spines.top": False,
@@ -30,8 +37,14 @@ _SETTINGS = {
     "figure.labelsize": "medium",
     "figure.titlesize": "large",
     "font.sans-serif": ["DejaVu Sans"],  # ships with matplotlib, so every machine draws alike
+    "font.size": 8.64,
+    "grid.color": ".8",
     "image.cmap": "viridis",
     "legend.frameon": False,
+    "lines.linewidth": 1.2,
+    "lines.solid_capstyle": "round",
+    "patch.edgecolor": "white",
+    "patch.force_edgecolor": True,
     "pdf.fonttype": 42,  # journals refuse the default, Type 3
     "savefig.bbox": "tight",  # so that a user's long label is never cut off
     "savefig.dpi": 200,

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.ndimage import maximum_filter1d, median_filter
 
 from whichway.analysis.rows.time_steps import step_numbers, usual_step
 from whichway.base.column import Array, Column, standardise
@@ -34,6 +33,8 @@ def seasons(columns: Sequence[Column], time: Column) -> list[Column]:
 
 def _periods(shared: Array, span: float) -> list[float]:
     """Return the steps in each cycle that the `shared` power shows, without its harmonics."""
+    from scipy.ndimage import maximum_filter1d  # slow to import, and most tables have no time
+
     tops = (shared > _PEAK) & (shared == maximum_filter1d(shared, 8 * _PADDING))
     cycles = np.flatnonzero(tops) / _PADDING
     found: list[float] = []
@@ -47,6 +48,8 @@ def _periods(shared: Array, span: float) -> list[float]:
 
 def _peaks(column: Column, moments: Groups, steps: Array) -> Array:
     """The power at each frequency over that of its neighbours. Differences flatten a trend's."""
+    from scipy.ndimage import median_filter
+
     seen = ~np.isnan(column.values)
     values = np.zeros(len(seen))
     values[seen] = standardise(column.values[seen])

@@ -2,7 +2,7 @@
 
 import numpy as np
 from scipy.linalg import solve_triangular
-from scipy.special import ndtr, ndtri
+from scipy.special import ndtri
 
 from whichway.base.column import Array
 from whichway.base.notes import Note
@@ -50,8 +50,19 @@ def conditional_density(fit: Fit, causes: Array, effects: Array) -> Array:
     edges = np.concatenate(
         [[2 * effects[0] - middles[0]], middles, [2 * effects[-1] - middles[-1]]]
     )
-    below = [ndtr((edges[:, None] - at) / by).mean(axis=1) for at, by in zip(f, width, strict=True)]
+    below = [_mixture_below(edges, at, by) for at, by in zip(f, width, strict=True)]
     return np.diff(below, axis=1) / np.diff(edges)
+
+
+def _mixture_below(edges: Array, means: Array, deviations: Array) -> Array:
+    """The distribution function of an even mixture of normals, to within 0.0002.
+
+    That is close enough to draw, and this logistic curve is several times as fast as Φ.
+    """
+    z = edges[:, None].astype(np.float32) - means.astype(np.float32)
+    z = np.clip(z / deviations.astype(np.float32), -6, 6)
+    odds_against = np.exp(z * (-1.5957691 - 0.0713548 * z * z))
+    return np.mean(1 / (1 + odds_against), axis=1)
 
 
 def mean_function(fit: Fit, causes: Array, w: Array) -> Array:

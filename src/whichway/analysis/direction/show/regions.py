@@ -3,8 +3,6 @@
 from collections.abc import Callable
 
 import numpy as np
-from scipy.integrate import cumulative_trapezoid
-from scipy.interpolate import PchipInterpolator
 
 from whichway.analysis.direction.show.axis import Axis
 from whichway.base.column import Array
@@ -23,12 +21,19 @@ def cell_masses(density: Density, causes: Array, effect: Axis) -> Array:
     """
     low, high = effect.fitted_range
     points = np.linspace(low - _REACH, high + _REACH, _POINTS)
-    below = cumulative_trapezoid(np.asarray(density(causes, points)), points, axis=1, initial=0)
+    heights = np.nan_to_num(np.asarray(density(causes, points)))
     edges = np.clip(effect.fitted_edges, points[0], points[-1])
-    with np.errstate(all="ignore"):  # far in the tails, slopes underflow
-        return np.nan_to_num(
-            np.diff(PchipInterpolator(points, np.nan_to_num(below), axis=1)(edges))
-        )
+    return np.nan_to_num(np.diff(_area_below(edges, points, heights)))  # a warp may be undefined
+
+
+def _area_below(edges: Array, points: Array, heights: Array) -> Array:
+    """The integral up to each edge of the straight lines through each row of `heights`."""
+    areas = (heights[:, :-1] + heights[:, 1:]) / 2 * np.diff(points)
+    before = areas.cumsum(axis=1) - areas
+    slopes = np.diff(heights) / np.diff(points)
+    piece = np.searchsorted(points[1:-1], edges)
+    into = edges - points[piece]
+    return before[:, piece] + into * (heights[:, piece] + slopes[:, piece] * into / 2)
 
 
 def enclosed(masses: Array) -> Array:
