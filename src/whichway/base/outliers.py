@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from whichway.base.column import Array
+from whichway.base.memo import remembered
 from whichway.base.notes import Note
 from whichway.base.pair import MIN_ROWS, Pair
 from whichway.base.skew import fit_logarithm
@@ -37,18 +38,20 @@ def outliers(column: Array) -> NDArray[np.bool_]:
 
     A long tail is no fault, so a row of a skewed column must be that far out on its log scale too.
     """
+    return np.isin(column, _outlying_values(np.sort(column)))
+
+
+@remembered
+def _outlying_values(column: Array) -> Array:
     far = fill_values(column)
     if far.any():
-        far[~far] = outliers(column[~far])
-        return far
+        return np.r_[column[far], _outlying_values(column[~far])]
     scaled = unitless(column, *centre_and_unit(column))
     far = beyond_fence(scaled)
-    if not far.any():
-        return far
-    logarithm = fit_logarithm(spread(scaled[~far], seed=0))
+    logarithm = fit_logarithm(spread(scaled[~far], seed=0)) if far.any() else None
     if logarithm:
         far &= beyond_fence(logarithm(scaled))
-    return far
+    return column[far]
 
 
 def centre_and_unit(column: Array) -> tuple[float, float]:

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from whichway.base.column import Array, Column, standardise
+from whichway.base.levels import levels_of
 from whichway.base.pair import Pair
 
 
@@ -47,7 +48,7 @@ def order_of_pair(pair: Pair) -> tuple[NDArray[np.intp], Column | None]:
 
 def lead(first: Array, second: Array) -> int:
     """An arbitrary choice of a column, as 1 or −1, which a swap reverses. 0 if they are alike."""
-    a, b = (np.unique(column, return_inverse=True)[1] for column in (first, second))
+    a, b = levels_of(first).of_row, levels_of(second).of_row
     gaps = np.sort(b * len(a) + a) - np.sort(a * len(a) + b)
     if not gaps.any():  # the ranks are symmetric, so only the values can differ
         gaps = standardise(np.sort(second)) - standardise(np.sort(first))

@@ -5,6 +5,7 @@ import zlib
 import numpy as np
 
 from whichway.base.column import Array
+from whichway.base.levels import levels_of
 from whichway.base.row_order import lead
 
 _LOPSIDED = 3.0  # a wider gap on one side than this many of the other's is a gap, not rounding
@@ -14,7 +15,7 @@ _STEPS = ((5**0.5 - 1) / 2, 2**0.5 - 1)
 
 def ranks(column: Array) -> Array:
     """Mid-ranks, scaled into (0, 1)."""
-    _, level_of, counts = np.unique(column, return_inverse=True, return_counts=True)
+    _, level_of, counts = levels_of(column)
     return (np.cumsum(counts) - counts / 2)[level_of] / len(column)
 
 

@@ -29,7 +29,7 @@ from whichway.methods.contract import (
     Scorer,
     Term,
 )
-from whichway.methods.runtime.process_state import state_kept
+from whichway.methods.runtime.process_state import reuse_freed_memory, state_kept
 from whichway.run.store import Record
 
 _KEPT_TERMS = 1024  # enough for a screen to come round to each of its columns again
@@ -47,6 +47,7 @@ class Evaluator:
 
     def __init__(self, method: Method, run: Run) -> None:
         method.require_installed()
+        reuse_freed_memory()
         self.method, self.run, self.components = method, run, method.components
         self._fits: OrderedDict[tuple[str, bytes], Future[Fit]] = OrderedDict()
         self._lock = threading.Lock()

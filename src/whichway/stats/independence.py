@@ -14,6 +14,8 @@ from numpy.polynomial.legendre import legvander
 from scipy.special import chdtrc, fdtrc, ndtri
 
 from whichway.base.column import Array, Column
+from whichway.base.levels import levels_of
+from whichway.base.memo import remembered
 from whichway.stats.additive.basis import normal_scores
 from whichway.stats.additive.regression import LeastSquares
 from whichway.stats.panel import FEW_GROUPS
@@ -84,23 +86,31 @@ def rank_functions(values: Array, degree: int = _DEGREE) -> tuple[Array, Array]:
 
     Each has the mean 0 and the variance 1, and tied rows share their mean.
     """
-    _, level_of, counts = np.unique(values, return_inverse=True, return_counts=True)
-    untied = _functions_of_ranks(len(values), degree)
+    _, level_of, counts = levels_of(values)
+    scores, polynomials = _functions_of_levels(counts, degree)
+    return scores.take(level_of, axis=0), polynomials.take(level_of, axis=0)
+
+
+@remembered
+def _functions_of_levels(counts: np.ndarray, degree: int) -> tuple[Array, Array]:
+    untied = _functions_of_ranks(int(counts.sum()), degree)
     means = np.add.reduceat(untied, np.cumsum(counts) - counts) / counts[:, None]
-    functions = (means - untied.mean(axis=0)).take(level_of, axis=0)
     # A column of few values has fewer functions.
-    return _orthonormal(functions[:, :1]), _orthonormal(functions[:, 1 : len(counts)])
+    return _orthonormal(means[:, :1], counts), _orthonormal(means[:, 1 : len(counts)], counts)
 
 
 @lru_cache(maxsize=16)
 def _functions_of_ranks(rows: int, degree: int) -> Array:
     share = (np.arange(rows) + 0.5) / rows
-    return np.column_stack([ndtri(share), legvander(2 * share - 1, degree)[:, 1:]])
+    functions = np.column_stack([ndtri(share), legvander(2 * share - 1, degree)[:, 1:]])
+    return functions - functions.mean(axis=0)
 
 
-def _orthonormal(functions: Array) -> Array:
-    axes, triangle = np.linalg.qr(functions)
-    return axes * np.sign(triangle.diagonal()) * np.sqrt(len(functions))
+def _orthonormal(functions: Array, counts: np.ndarray) -> Array:
+    """Make functions of the levels orthonormal over the rows, of which `counts` hold each level."""
+    weights = np.sqrt(counts / counts.sum())[:, None]
+    axes, triangle = np.linalg.qr(functions * weights)
+    return axes * np.sign(triangle.diagonal()) / weights
 
 
 def _residuals(values: Array, fit: LeastSquares) -> Array:

@@ -23,6 +23,7 @@ def movements(values: Array, covariance: Array) -> tuple[float, float]:
     """Return the greatest clear rise and the greatest clear fall along a curve, or 0 for none."""
     changes, variances = np.triu(values - values[:, None]), covariance.diagonal()
     clear = changes**2 > _CLEAR**2 * (variances + variances[:, None] - 2 * covariance)
+    clear &= np.abs(changes) > 1e-12 * np.abs(values).max()  # or two points on one level differ
     return float(np.max(changes * clear)), float(np.max(-changes * clear))
 
 

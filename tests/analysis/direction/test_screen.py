@@ -72,6 +72,18 @@ def test_each_row_is_what_direction_gives(frame, method):
         assert row.notes.startswith("Column 'dose' explains the link") == explained
 
 
+def test_a_wide_quick_screen_gives_each_pair_its_own_result():
+    rng = np.random.default_rng(0)
+    values = np.exp(rng.normal(size=(60, 1)) + rng.normal(size=(60, 15))).round(1)
+    wide = pd.DataFrame(values).add_prefix("v")
+    ranked = whichway.screen(wide, "instant", missing=[])
+    assert len(ranked.drop_duplicates(["x", "y"])) == 15 * 14 / 2
+    for row in ranked[::7].itertuples():
+        # In other units, no column is one that the screen has left remembered.
+        alone = whichway.direction(3 * wide[row.x], 7 * wide[row.y], "instant", missing=[])
+        assert row.score == pytest.approx(alone.score, abs=1e-4)
+
+
 def test_the_ranking_does_not_depend_on_the_workers(frame):
     one, four = Counter(), Counter()
     ranked = one.screen(frame, workers=1)

@@ -67,3 +67,9 @@ def test_two_normal_groups_look_so_only_if_they_overlap_and_have_one_spread():
     assert diagnostics.looks_linear_gaussian(group + noise, group)
     assert not diagnostics.looks_linear_gaussian(group, 4 * group + noise)
     assert not diagnostics.looks_linear_gaussian(group, group + (1 + group) * noise)
+
+
+def test_the_quick_sort_orders_values_that_a_far_one_crowds_together():
+    values = np.random.default_rng(0).normal(size=(2, 3, 500))
+    values[1, :, 0] = 1e9
+    np.testing.assert_array_equal(shapes.rising_order(values), np.argsort(values))

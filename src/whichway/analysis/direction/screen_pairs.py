@@ -4,6 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
+import numpy as np
+
 from whichway.analysis.direction.question import Question, in_order, outlying_places, too_few_groups
 from whichway.analysis.direction.resume import Resumable
 from whichway.analysis.direction.show.ranking import JudgedPair
@@ -19,6 +21,7 @@ from whichway.stats.shape import link_of
 
 NOT_SAVED = "not saved"  # the kind of a note
 _BATCH = 100  # quick pairs that a process takes at a time: about a second of work
+_BAND = 12  # columns
 _RANK = {"x->y": 0, "y->x": 0, "undecided": 1, "independent": 2, None: 3}
 
 
@@ -33,7 +36,10 @@ def judge_pairs(
     problems = []
     if method.quick:  # keeping a record would take about as long as the pair
         judge = partial(_judged_quickly, method.name, run)
-        pairs = parallel_map(judge, questions, workers, unit="pair", batch=_BATCH)
+        order = _in_bands(questions)
+        asked = [questions[place] for place in order]
+        answers = parallel_map(judge, asked, workers, unit="pair", batch=_BATCH)
+        pairs = [answers[place] for place in np.argsort(order)]
     else:
         work = Resumable(Evaluator(method, run))
         judge = partial(_judged, method, run, work.evidence)
@@ -49,6 +55,14 @@ def judge_pairs(
     pairs = [replace(pair, notes=in_order(pair.notes, pair.outlying, place)) for pair in pairs]
     pairs.sort(key=lambda pair: (_RANK[pair.verdict], -abs(pair.score or 0)))
     return pairs, problems
+
+
+def _in_bands(questions: Sequence[Question]) -> list[int]:
+    """Return an order in which a few x's meet each y in turn, while their work is remembered."""
+    xs = dict.fromkeys(question.x for question in questions)
+    band = {x: place // _BAND for place, x in enumerate(xs)}
+    keys = [(band[question.x], question.y) for question in questions]
+    return sorted(range(len(keys)), key=keys.__getitem__)
 
 
 def _judged_quickly(name: str, run: Run, question: Question) -> JudgedPair:

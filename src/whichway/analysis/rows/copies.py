@@ -9,6 +9,7 @@ from whichway.analysis.rows.canonical import canonical, canonical_rows
 from whichway.analysis.rows.sample import Sample
 from whichway.base.column import Column
 from whichway.base.errors import listed
+from whichway.base.levels import levels_of
 from whichway.base.notes import Note
 from whichway.base.pair import MIN_ROWS, Pair
 
@@ -60,12 +61,13 @@ def _in_batches(sample: Sample) -> Sample:
 
 def _originals(columns: Sequence[Column], labels: Sequence[Column]) -> np.ndarray | None:
     """Return the rows to keep, or None for all. Rows that differ in a label are never copies."""
-    codes = np.array([np.unique(c.values, return_inverse=True)[1] for c in (*columns, *labels)])
+    codes = np.array([levels_of(each.values).of_row for each in (*columns, *labels)])
     # A hash of each row, which moves by a column's stride when that column goes up one level.
     strides = np.random.default_rng(0).integers(2**63, size=len(codes))
     hashes = strides @ codes
     cells, first, counts = np.unique(hashes, return_index=True, return_counts=True)
-    if len(cells) == len(hashes) or len(cells) < MIN_ROWS / 2:
+    repeated = np.mean(counts > 1)
+    if repeated <= _LEAST_SHARE or len(cells) < MIN_ROWS / 2:
         return None
     # By chance, a row falls on another's values about as often as one level beside them.
     beside = max(np.isin(cells + stride, cells).mean() for stride in strides[: len(columns)])
@@ -76,9 +78,8 @@ def _originals(columns: Sequence[Column], labels: Sequence[Column]) -> np.ndarra
     for levels, stride in zip(codes[: len(columns), first], strides, strict=False):
         if levels.max() < _OUTCOME_LEVELS and _varies_within_batches(cells - levels * stride):
             return None
-    repeated = np.mean(counts > 1)
     error = np.sqrt((beside * (1 - beside) + repeated * (1 - repeated)) / len(cells))
-    many = repeated > max(_LEAST_SHARE, beside + _STANDARD_ERRORS * error)
+    many = repeated > beside + _STANDARD_ERRORS * error
     return first if many and 1 - repeated < (1 - beside) ** _TIMES_CHANCE else None
 
 

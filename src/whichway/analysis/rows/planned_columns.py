@@ -4,6 +4,7 @@ import numpy as np
 from scipy.special import gammaln
 
 from whichway.base.column import Array, Column
+from whichway.base.memo import remembered
 from whichway.base.pair import ROWS_PER_LEVEL, Pair
 from whichway.stats.panel import Groups
 
@@ -33,6 +34,7 @@ def is_schedule(column: Column, group: Column) -> bool:
     return bool(log_chances.sum() < np.log(_BY_CHANCE))
 
 
+@remembered
 def is_design(values: Array) -> bool:
     """Return whether the levels come in a few blocks or in a cycle, as a sorted factor's do."""
     levels, codes = np.unique(values, return_inverse=True)

@@ -79,17 +79,24 @@ class _Levels:
 
 def margins_of(columns: Array) -> Margins:
     """The margins of finite columns that vary, of shape (columns, rows)."""
-    of_ranks = shapes.of_ranks(columns.shape[1])
     order = np.argsort(columns)
-    values = pick(columns, order)
-    values = values / np.abs(values).max(axis=1, keepdims=True)  # or a square may overflow
+    margins = _of_sorted(pick(columns, order))
+    ranks = np.empty_like(order)
+    np.put_along_axis(ranks, order, margins.ranks, axis=1)
+    return margins._replace(ranks=ranks)
+
+
+@shapes.remembered_by_column
+def _of_sorted(columns: Array) -> Margins:
+    of_ranks = shapes.of_ranks(columns.shape[1])
+    values = columns / np.abs(columns).max(axis=1, keepdims=True)  # or a square may overflow
     values -= values.mean(axis=1, keepdims=True)
     values = np.round(values / values.std(axis=1, keepdims=True) / _STEP) * _STEP
     turned = values @ of_ranks.legendre[:, 1] < -shapes.TINY
-    values[turned], order[turned] = -values[turned, ::-1], order[turned, ::-1]
+    values[turned] = -values[turned, ::-1]
     levels = _Levels(values)
-    ranks = np.empty_like(order)
-    np.put_along_axis(ranks, order, (levels.starts % levels.rows)[levels.of_row], axis=1)
+    ranks = (levels.starts % levels.rows)[levels.of_row]
+    ranks[turned] = ranks[turned, ::-1]
     scales, offset = _scales(levels.spread())
     polynomials = np.broadcast_to(of_ranks.legendre, (len(columns), *of_ranks.legendre.shape))
     averaged = levels.average(np.concatenate([scales.swapaxes(1, 2), polynomials], axis=2))

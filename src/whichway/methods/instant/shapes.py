@@ -1,17 +1,20 @@
 """The shape of sorted values. A sample lies along the last axis, and any others are a batch."""
 
-from functools import lru_cache
+from collections.abc import Hashable
+from functools import lru_cache, wraps
 from statistics import NormalDist
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.polynomial.legendre import legvander
 from numpy.typing import NDArray
 
 from whichway.base.column import Array
+from whichway.base.memo import Function, remembered
 
 DEGREE = 6  # of the polynomials of the ranks: enough for a curve with several turns
 TINY = 1e-9  # keeps the logarithm of a noiseless or a tied sample finite
+_COARSE_STEPS = 2**16 - 1
 _LEAST_SPACING = 1e-3  # standard deviations; a point mass counts as a spike of this width
 
 
@@ -30,6 +33,23 @@ def of_ranks(rows: int) -> Ranks:
     return Ranks(scaled(normal), legvander(2 * share - 1, DEGREE)[:, 1:] * norms)
 
 
+def remembered_by_column(function: Function) -> Function:
+    """For a function of a batch of columns, which returns a record of arrays with that batch.
+
+    The two columns of a lone pair are each remembered, as a screen will bring them again.
+    """
+    of_one = remembered(function)
+
+    @wraps(function)
+    def of_batch(columns: Array, *options: Hashable) -> Any:
+        if len(columns) != 2:
+            return function(columns, *options)
+        first, second = of_one(columns[:1], *options), of_one(columns[1:], *options)
+        return first._make(map(np.concatenate, zip(first, second, strict=True)))
+
+    return cast(Function, of_batch)
+
+
 def scaled(values: Array) -> Array:
     """Mean 0 and variance 1."""
     centred = values - values.sum(axis=-1, keepdims=True) / values.shape[-1]
@@ -44,6 +64,17 @@ def pick(values: NDArray[Any], places: NDArray[np.intp]) -> NDArray[Any]:
     """`take_along_axis` on the last axis, several times as fast."""
     starts = np.arange(0, values.size, values.shape[-1]).reshape(*values.shape[:-1], 1)
     return values.take(places + starts)
+
+
+def rising_order(values: Array) -> NDArray[np.intp]:
+    """`argsort` of values that vary, about three times as fast for 1,000 rows.
+
+    NumPy sorts 16-bit numbers in linear time, and then the nearly sorted values almost as quickly.
+    """
+    above = values - values.min(axis=-1, keepdims=True)
+    coarse = above * (_COARSE_STEPS / (above.max(axis=-1, keepdims=True) + TINY))
+    rough = np.argsort(coarse.astype(np.uint16), kind="stable")
+    return pick(rough, np.argsort(pick(values, rough), kind="stable"))
 
 
 def side_by_side(*statistics: Array) -> Array:

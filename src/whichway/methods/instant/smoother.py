@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from whichway.base.column import Array
-from whichway.methods.instant.shapes import TINY, mean_square
+from whichway.methods.instant.shapes import TINY, mean_square, remembered_by_column
 
 _WAVES, _SPREAD_WAVES = 12, 6
 _PRIOR_VARIANCES = np.geomspace(1e-1, 1e8, 19)  # times rows / noise: from a line to no noise
@@ -13,37 +13,57 @@ _MAX_LEVERAGE = 0.9  # a lone row at the edge would otherwise have a residual of
 _MAX_SPREADS = 6.0  # one residual counts as at most this many spreads when the spread is fitted
 
 
-class Smoother:
-    """Bayesian linear regression on orthonormal `free` functions, of flat prior, and `shrunk` ones.
+class Smoother(NamedTuple):
+    """Bayesian linear regression on orthonormal functions, of which the first have a flat prior.
 
-    The shrunk coefficients share one normal prior, whose variance is averaged out by its evidence.
-    All arrays have the shape (batch, functions, rows).
+    The other coefficients share one normal prior, whose variance is averaged out by its evidence.
     """
 
-    def __init__(self, free: Array, shrunk: Array) -> None:
-        self._free, self._rows = free.shape[1:]
-        shrunk = shrunk - _inner(shrunk, free) @ free
-        sizes, turn = np.linalg.eigh(_inner(shrunk, shrunk) / self._rows)
-        sizes[sizes < 1e-12] = 0  # a cause with few levels has no more functions than levels
-        lengths = np.sqrt(np.where(sizes > 0, sizes * self._rows, np.inf))
-        turned = (turn / lengths[:, None]).swapaxes(1, 2) @ shrunk
-        self._basis = np.concatenate([free, turned], axis=1)
-        signal = _PRIOR_VARIANCES[:, None] * sizes[:, None]
-        self._cost = np.log1p(signal).sum(axis=2)[:, None]
-        always = np.ones((*signal.shape[:2], self._free))
-        self._kept = np.concatenate([always, signal / (1 + signal)], axis=2)
+    basis: Array  # (batch, functions, rows)
+    kept: Array  # the share of each function that the fit keeps: (batch, variances, functions)
+    cost: Array  # each variance's log determinant: (batch, 1, variances)
+    freedom: Array  # the rows less the functions of flat prior: (batch, 1, 1)
 
     def fit(self, targets: Array) -> tuple[Array, Array]:
         """For each target, the fitted values, and the share of each function that is kept."""
-        along = _inner(targets, self._basis)
-        unexplained = self._rows * mean_square(targets)[..., None] - _inner(along**2, self._kept)
-        misfit = (self._rows - self._free) * np.log(np.maximum(unexplained, TINY)) + self._cost
+        rows, along = targets.shape[2], _inner(targets, self.basis)
+        unexplained = rows * mean_square(targets)[..., None] - _inner(along**2, self.kept)
+        misfit = self.freedom * np.log(np.maximum(unexplained, TINY)) + self.cost
         weights = np.exp((misfit.min(axis=2, keepdims=True) - misfit) / 2)
-        kept = weights @ self._kept / weights.sum(axis=2, keepdims=True)
-        return (kept * along) @ self._basis, kept
+        kept = weights @ self.kept / weights.sum(axis=2, keepdims=True)
+        return (kept * along) @ self.basis, kept
 
     def leverage(self, kept: Array) -> Array:
-        return np.minimum(kept @ self._basis**2, _MAX_LEVERAGE)
+        return np.minimum(kept @ self.basis**2, _MAX_LEVERAGE)
+
+
+@remembered_by_column
+def _smoother(causes: Array, flat: int, waves: int) -> Smoother:
+    """`causes` holds their values and then their ranks, in the shape (batch, 2, rows).
+
+    The fit is drawn towards a constant if `flat` is 1, and towards a line if it is 2.
+    """
+    cause, ranks = causes[:, 0], causes[:, 1]
+    batch, rows = cause.shape
+    # Halfway between the ranks and the values, detail goes where the rows are, and a gap stays a
+    # gap. The margins keep the cosines from being flat at the two ends.
+    place = 0.1 + 0.4 * (ranks + (cause - cause[:, :1]) / (cause[:, -1:] - cause[:, :1]))
+    cosines = np.polynomial.chebyshev.chebvander(np.cos(np.pi * place), waves).swapaxes(1, 2)
+    shrunk = cosines[:, 1:] / np.arange(1, waves + 1)[:, None] ** 2  # a cubic spline's prior
+    free = np.stack([np.ones_like(cause), cause], axis=1)[:, :flat] / np.sqrt(rows)
+    shrunk = shrunk - _inner(shrunk, free) @ free
+    sizes, turn = np.linalg.eigh(_inner(shrunk, shrunk) / rows)
+    sizes[sizes < 1e-12] = 0  # a cause with few levels has no more functions than levels
+    lengths = np.sqrt(np.where(sizes > 0, sizes * rows, np.inf))
+    turned = (turn / lengths[:, None]).swapaxes(1, 2) @ shrunk
+    signal = _PRIOR_VARIANCES[:, None] * sizes[:, None]
+    always = np.ones((*signal.shape[:2], flat))
+    return Smoother(
+        basis=np.concatenate([free, turned], axis=1),
+        kept=np.concatenate([always, signal / (1 + signal)], axis=2),
+        cost=np.log1p(signal).sum(axis=2)[:, None],
+        freedom=np.full((batch, 1, 1), rows - flat),
+    )
 
 
 class LocationScale(NamedTuple):
@@ -59,14 +79,9 @@ def location_scale(cause: Array, ranks: Array, effects: Array) -> LocationScale:
 
     `ranks` are the causes' mid-ranks in (0, 1).
     """
-    # Halfway between the ranks and the values, detail goes where the rows are, and a gap stays a
-    # gap. The margins keep the cosines from being flat at the two ends.
-    place = 0.1 + 0.4 * (ranks + (cause - cause[:, :1]) / (cause[:, -1:] - cause[:, :1]))
-    cosines = np.polynomial.chebyshev.chebvander(np.cos(np.pi * place), _WAVES).swapaxes(1, 2)
-    waves = cosines[:, 1:] / np.arange(1, _WAVES + 1)[:, None] ** 2  # a cubic spline's prior
-    line = np.stack([np.ones_like(cause), cause], axis=1) / np.sqrt(cause.shape[1])
+    causes = np.stack([cause, ranks], axis=1)
     # The mean is drawn towards a line, and the spread towards a constant.
-    of_mean, of_spread = Smoother(line, waves), Smoother(line[:, :1], waves[:, :_SPREAD_WAVES])
+    of_mean, of_spread = _smoother(causes, 2, _WAVES), _smoother(causes, 1, _SPREAD_WAVES)
     mean, kept = of_mean.fit(effects)
     residual = (effects - mean) / np.sqrt(1 - of_mean.leverage(kept))
     size = np.abs(residual) + TINY

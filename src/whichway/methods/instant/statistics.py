@@ -124,7 +124,7 @@ def _noise(cause: Array, basis: Array, effects: Array, entropy: Array, fit: Loca
     noises = np.hstack([fit.residual, fit.residual * np.exp(-fit.log_spread), off_line[:, None]])
     log_sizes = np.log(mean_square(noises) + TINY) / 2
     log_sizes[:, 4:8] += fit.log_spread.mean(axis=2)
-    order = np.argsort(noises)
+    order = shapes.rising_order(noises)
     noises = scaled(pick(noises, order))
     by_noise = basis.reshape(-1, DEGREE).take(order + rows * np.arange(pairs)[:, None, None], 0)
     # (pairs, models, degrees of the noise, degrees of the cause). If independent, each is N(0, 1).

@@ -5,6 +5,7 @@ import random
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from whichway.base.errors import FitError
 
 # JAX, TensorFlow, torch and scikit-learn set such variables when they are imported.
 _LIBRARY_VARIABLES = ("TF_", "TF2_", "TPU_", "KMP_", "HDF5_", "TORCHINDUCTOR_", "ENABLE_RUNTIME_")
+_REUSED_BYTES = 2**24
 _started_in: dict[str, int] = {}
 
 
@@ -22,6 +24,16 @@ def require_no_fork(library: str) -> None:
             f"{library} cannot run in a process that was forked after a fit; start the "
             'processes with "spawn", as in multiprocessing.get_context("spawn").Pool()'
         )
+
+
+@cache
+def reuse_freed_memory() -> None:
+    """Make and free one large array, which is never written to.
+
+    From then on, glibc keeps about that much freed memory. Otherwise it hands a pair's temporary
+    arrays back to the system, and the next pair spends a tenth of its time in page faults.
+    """
+    np.empty(_REUSED_BYTES, np.uint8)
 
 
 @contextmanager

@@ -13,6 +13,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from whichway.base.column import Array, Column, Kind, standardise
+from whichway.base.memo import remembered
 from whichway.stats.additive.basis import Basis, basis_of
 from whichway.stats.additive.ridge import Design, Posterior, design_of, regress
 from whichway.stats.panel import Groups
@@ -37,6 +38,7 @@ def bases_of(columns: Sequence[Column]) -> list[Basis]:
     return [_bases[column] for column in varying]
 
 
+@remembered  # a screen's processes get a new copy of a column with each batch of pairs
 def _basis(values: Array, kind: Kind) -> Basis:
     """Add two smooth functions of the values to the basis, whose functions of the ranks are rough.
 
