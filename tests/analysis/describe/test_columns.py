@@ -11,7 +11,10 @@ import whichway
 from whichway.analysis.describe import levels
 from whichway.analysis.describe.decisions import MAYBE_LABELS
 from whichway.analysis.describe.levels import LevelMeans
+from whichway.analysis.describe.usable import LEFT_OUT
 from whichway.analysis.graph.graph_sample import graph_sample
+from whichway.analysis.graph.search.column_set import ColumnSet
+from whichway.analysis.graph.search.scores import Scores
 from whichway.analysis.options import read_frame
 from whichway.base.column import Column
 from whichway.base.notes import of_kind
@@ -134,6 +137,25 @@ def test_a_graph_names_a_bad_cell_but_leaves_out_a_column_of_tickets(sites):
         whichway.graph(slip)
     tickets = [f"PC {row}" if row % 3 == 0 else str(1000 + row) for row in range(ROWS)]
     assert list(sample_of(sites.assign(ticket=tickets)).left_out) == ["ticket"]
+
+
+def test_row_names_leave_a_graph_quietly_and_durations_with_a_note(sites):
+    frame = sites.assign(stay=pd.to_timedelta(sites.index, "h"))
+    frame.insert(0, "rownames", sites.index + 1)
+    notes = of_kind(sample_of(frame).notes, LEFT_OUT)
+    assert {(*note.columns, note.routine) for note in notes} == {
+        ("rownames", True),
+        ("stay", False),
+    }
+
+
+def test_a_column_that_only_says_where_another_is_missing_stops_no_graph(rng):
+    rows = np.arange(ROWS)
+    frame = pd.DataFrame({"on_paper": rows < 60, "level": rng.normal(size=ROWS)})
+    frame["race"] = pd.Series(rng.choice([*"abc"], ROWS)).mask(frame.on_paper)
+    frame["place"] = frame.on_paper * 3 + rng.normal(size=ROWS)
+    scores = Scores(sample_of(frame).columns)
+    assert scores.candidates(0, ColumnSet.of([2])) == []
 
 
 def test_joined_dummies_can_be_named_in_a_tier(rng, tmp_path, capsys):

@@ -199,7 +199,9 @@ def _unreadable(column: TableColumn, named: bool) -> str:
     holds_amounts = column.numeric and not column.holds_dates
     if named or levels or holds_amounts:
         return ""
-    held = "dates" if column.holds_dates else "row labels or durations"
+    if not column.holds_dates and not column.notes:  # durations have a note on their coding
+        return ROW_NUMBERS
+    held = "dates" if column.holds_dates else "durations"
     return f"it holds {held}; to use it, name it in a tier"
 
 

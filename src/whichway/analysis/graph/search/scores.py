@@ -114,6 +114,8 @@ class Scores:
         if len(self._rows(incomplete)) < MIN_ROWS:
             return []
         residuals = self._fit(target, parents, incomplete).residuals
+        if not len(residuals):  # these rows have a single label, so nothing is left to explain
+            return []
         gains = self._screen.screening_gain(list(parents), residuals, self._rows(incomplete))
         gains[[target, *parents]] = 0
         ranked = np.argsort(-gains, kind="stable")
