@@ -10,7 +10,6 @@ from whichway.analysis.graph.names.prior import NamePrior
 from whichway.analysis.graph.search.directions import ARROW_FROM, SUREST, TURN_FROM
 from whichway.analysis.graph.search.discover import BOTH, DATA, KNOWLEDGE, NAMES, Edge
 
-CONFLICT = "the data point this way, and the names the other"
 _FIRM = 0.9  # names never reverse an arrow to which the data give this much
 _CLEAR = logit(0.6)  # from here on, the names are part of an edge's basis
 
@@ -65,7 +64,9 @@ def _judged(edge: Edge, prior: NamePrior) -> Edge:
         return edge
     both = float(expit(prior.with_data(logit(edge.probability), of_names)))
     if _is_firm(edge) and both < ARROW_FROM:
-        doubt = f"{edge.doubt}; {CONFLICT}" if edge.doubt else CONFLICT
+        # In full, since an open edge may yet be turned round to avoid a cycle.
+        conflict = f"the data say {edge.cause} -> {edge.effect}, and the names the reverse"
+        doubt = f"{edge.doubt}; {conflict}" if edge.doubt else conflict
         return edge._replace(directed=False, probability=max(both, 0.5), doubt=doubt, basis=BOTH)
     if 1 - both >= TURN_FROM:
         judged = _with_probability(_turned(edge), 1 - both)
