@@ -61,7 +61,7 @@ class Posterior:
     def weights(self, moments: Array) -> Array:
         return lapack.dpotrs(self._root, moments, lower=True)[0]
 
-    def determined(self, groups: np.ndarray) -> Array:
+    def determined(self, groups: np.ndarray) -> np.ndarray:
         """How many of each group's weights the data determine: MacKay's γ."""
         inverse = lapack.dtrtri(self._root, lower=True)[0]
         variances = np.einsum("ij,ij->j", inverse, inverse)
