@@ -152,6 +152,14 @@ def saturating_dose(rng: Generator, rows: int) -> KnownEffect:
     return _table(x, 2 * x / (1 + x) + rng.normal(size=rows), 2 / (1 + x) ** 2, {})
 
 
+@_kind(200)
+def two_doses(rng: Generator, rows: int) -> KnownEffect:
+    given = _covariates(rng, rows)
+    x = 0.5 * given["a"] + rng.uniform(-2, 2, rows)
+    y = 2 * np.tanh(x) + given["a"] + rng.normal(size=rows)
+    return _table(x, y, 2 * np.tanh(1.5), given, at=(0, 1.5))
+
+
 @_kind(1200)
 def lost_outcomes(rng: Generator, rows: int) -> KnownEffect:
     severity = rng.normal(size=rows)
@@ -186,6 +194,18 @@ def trial_of_clinics(rng: Generator, rows: int) -> KnownEffect:
     x = 1.0 * (clinic % 2)
     y = 0.3 * x + 0.5 * rng.normal(size=count)[clinic] + rng.normal(size=rows)
     return _table(x, y, 0.3, {}, {"clinic": _names("c", clinic)})
+
+
+@_kind(400)
+def trial_with_visits(rng: Generator, rows: int) -> KnownEffect:
+    """Each patient has four visits. Those who began worse gain more, and miss more of them."""
+    patient, visit = np.divmod(np.arange(rows), 4)
+    baseline, level = rng.normal(size=(2, rows))[:, patient]
+    x = 1.0 * (patient % 2)
+    y = (1 + 0.4 * baseline) * x + baseline + level - 0.3 * visit + rng.normal(size=rows)
+    y[rng.random(rows) < expit(baseline + 0.6 * visit - 2)] = np.nan
+    other = {"patient": _names("p", patient), "visit": 1 + visit}
+    return _table(x, y, 1, {"baseline": baseline}, other)
 
 
 # Common causes that lines and curves miss
@@ -249,8 +269,13 @@ def _poor_overlap(rng: Generator, rows: int, among: str) -> KnownEffect:
     chance, effect = expit(2 * a + 0.5 * b - 2.5), 1 + 0.7 * a
     x = _coin(rng, chance)
     y = effect * x + np.exp(a / 2) + b - c + rng.normal(size=rows)
-    population = chance if among == "treated" else chance * (1 - chance)
+    population = {"all": None, "treated": chance, "overlap": chance * (1 - chance)}[among]
     return _table(x, y, np.average(effect, weights=population), given, among=among)
+
+
+@_kind(1000, varies=True)
+def among_all(rng: Generator, rows: int) -> KnownEffect:
+    return _poor_overlap(rng, rows, "all")
 
 
 @_kind(1000, varies=True)
@@ -270,6 +295,14 @@ def by_a_label(rng: Generator, rows: int) -> KnownEffect:
     y = 0.5 * stage * x + a + stage + rng.normal(size=rows)
     table = _table(x, y, 1, {"a": a}, {"stage": _names("s", stage)}, by="stage")
     return table._replace(figure="last subgroup")
+
+
+@_kind(400)
+def by_thirds(rng: Generator, rows: int) -> KnownEffect:
+    age = rng.uniform(20, 80, rows)
+    x = _coin(rng, expit((age - 50) / 25))
+    y = (age - 20) / 50 * x + age / 20 + rng.normal(size=rows)
+    return _table(x, y, 1, {"age": age}, by="age")._replace(figure="last subgroup")
 
 
 @_kind(600)
@@ -414,6 +447,16 @@ def weak_instrument(rng: Generator, rows: int) -> KnownEffect:
 @_kind(400)
 def three_instruments(rng: Generator, rows: int) -> KnownEffect:
     return _instrumented(rng, rows, [0.2, 0.1, 0.1])
+
+
+@_kind(600)
+def random_offer(rng: Generator, rows: int) -> KnownEffect:
+    """Half of the people take it only if it is offered. A fifth always do, and gain more."""
+    offered, keenness = _coin(rng, np.full(rows, 0.5)), rng.random(rows)
+    always = keenness > 0.8
+    x = always | (keenness > 0.3) & (offered == 1)
+    y = np.where(always, 2, 1) * x + 2 * keenness + rng.normal(size=rows)
+    return _table(x, y, 1, {}, {"offered": offered}, instrument="offered")
 
 
 @_kind(600, varies=True)
