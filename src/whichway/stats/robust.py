@@ -30,6 +30,7 @@ class Rows:
     levels: Groups | None = None  # groups that each have a level of their own
     clusters: Groups | None = None  # groups within which the noise may be related
     other_clusters: tuple[Groups, ...] = ()  # tried as well, and used if the interval is wider
+    between: tuple[Groups, ...] = ()  # those of all these within which x hardly varies
     weights: Array | None = None  # in any unit; 0 leaves a row out of the fit
     copies: Array | float = 1.0  # how many independent rows, all alike, each one stands for
 
@@ -58,6 +59,11 @@ class Rows:
 
     def times(self, weights: np.ndarray) -> "Rows":
         return replace(self, weights=self.scaled_weights * weights)
+
+    def also_between(self, *groups: Groups) -> "Rows":
+        """Return the rows with further groups to which x may have been assigned."""
+        other_clusters = (*self.other_clusters, *groups)
+        return replace(self, other_clusters=other_clusters, between=(*self.between, *groups))
 
     def deviations(self, values: Array) -> Array:
         """Each value less the mean, or less its group's level."""

@@ -58,6 +58,11 @@ def test_a_common_cause_that_lines_miss_is_adjusted_for(kind):
     assert covers(sized, table.truth)
 
 
+def test_a_covariate_that_acts_by_a_jump_is_still_a_strong_one():
+    found = size(known("jump-at-65")).to_dict()["sensitivity"]
+    assert found["of_x"] > 0.3 and found["of_y"] > 0.3
+
+
 def test_the_trees_depend_neither_on_units_nor_on_the_order_of_rows_and_columns():
     rng = np.random.default_rng(0)
     a, b, c = rng.uniform(-2, 2, (3, 1500))
@@ -126,6 +131,16 @@ def test_a_cut_off_gives_no_number():
     for among in (None, "all"):
         with pytest.raises(InputError, match="a cut-off in 'score'"):
             effect(frame, "x", "y", given="score", among=among)
+
+
+def test_a_cut_off_on_a_sum_gives_no_number_but_a_few_exceptions_do():
+    rng = np.random.default_rng(0)
+    a, b, noise, blur = rng.normal(size=(4, 600))
+    frame = pd.DataFrame({"a": a, "b": b, "x": 1.0 * (a + b > 0), "y": a + noise})
+    with pytest.raises(InputError, match="a cut-off in some score of 'a', 'b' decides 'x'"):
+        effect(frame, "x", "y", given=["a", "b"], among="overlap")
+    blurred = frame.assign(x=1.0 * (a + b + 0.3 * blur > 0))
+    assert covers(effect(blurred, "x", "y", given=["a", "b"], among="overlap"), 0)
 
 
 def test_subgroups_are_those_of_an_interaction():
@@ -227,6 +242,16 @@ def test_treated_rows_without_a_comparison_are_counted_and_earlier_trends_are_ch
     assert warned(size(table, frame.assign(y=frame["y"] + drift)), "trends differ")
 
 
+def test_a_rollout_among_other_rows_than_the_treated_warns_or_is_refused():
+    table = known("staggered-rollout")
+    sized = size(table, among="all")
+    two_way = smf.ols("y ~ x + C(firm) + C(year)", table.frame).fit()
+    assert sized.estimate == pytest.approx(two_way.params["x"])
+    assert warned(sized, "one effect")
+    with pytest.raises(InputError, match="--among overlap cannot be combined with a policy"):
+        size(table, among="overlap")
+
+
 def test_two_groups_in_two_periods_give_the_difference_of_differences():
     table = known("two-groups")
     fit = smf.ols("y ~ x + state + year", table.frame).fit(cov_type="HC2")
@@ -285,6 +310,26 @@ def test_a_trial_of_clinics_counts_its_clinics_even_if_a_row_crossed_over():
     crossed.loc[0, "x"] = 1 - crossed.loc[0, "x"]
     for options in ({}, {"group": "clinic"}):
         assert size(table, crossed, **options).interval == pytest.approx(grouped.interval, abs=0.03)
+
+
+@pytest.mark.parametrize("group", ["clinic", None])
+@pytest.mark.parametrize("seed", [0, 1, 2])
+def test_a_covariate_of_whole_clinics_does_not_stand_in_for_the_clinics(group, seed):
+    table = known("clinics-with-sizes", seed)
+    sized = size(table, group=group)
+    lines = smf.ols("y ~ x + size + age", table.frame).fit()
+    assert sized.estimate == pytest.approx(lines.params["x"], abs=error_of(sized) / 2)
+    assert error_of(sized) > lines.bse["x"]
+    assert not warned(sized, "poor overlap")
+
+
+def test_a_dose_for_each_of_five_clinics_is_as_uncertain_as_their_five_means():
+    rng = np.random.default_rng(0)
+    clinic = np.arange(400) % 5
+    y = clinic + rng.normal(size=5)[clinic] + 0.1 * rng.normal(size=400)
+    frame = pd.DataFrame({"x": 1.5 * clinic, "y": y, "clinic": clinic})
+    means = smf.ols("y ~ x", frame.groupby("clinic").mean()).fit(cov_type="HC2")
+    assert error_of(effect(frame, "x", "y", group="clinic")) == pytest.approx(means.bse["x"])
 
 
 def test_slopes_that_differ_between_a_few_sites_widen_the_interval():
@@ -425,6 +470,7 @@ def test_a_time_beside_its_status_asks_for_the_event():
         ({"until": 3}, "--until needs --event"),
         ({"event": "died", "until": -1}, "above 0"),
         ({"event": "died", "until": 99}, "outside the data"),
+        ({"event": "died", "time": "w"}, "--time cannot be combined with --event"),
         ({"event": "n"}, "say which value"),
         ({"event": "censored"}, "say which value"),
         ({"event": ("died", 7)}, "no row has the event 7"),

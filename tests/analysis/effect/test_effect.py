@@ -151,7 +151,8 @@ def test_arms_that_hardly_overlap_are_noted(rng):
     z, noise, y = rng.normal(size=(3, 400))
     for spread, apart in ((0.2, True), (2, False)):
         frame = pd.DataFrame({"z": z, "x": z + spread * noise > 0, "y": y})
-        assert noted(effect(frame, "x", "y", given="z"), "hardly overlap") == apart
+        sized = effect(frame, "x", "y", given="z", among="all")
+        assert noted(sized, "hardly overlap") == apart
 
 
 def test_an_outlier_is_kept_and_named_and_a_code_is_not(rng):

@@ -14,6 +14,7 @@ import numpy as np
 
 from whichway.analysis.effect import trees
 from whichway.analysis.effect.comparison import Comparison
+from whichway.analysis.effect.shared import groups_sharing
 from whichway.base.column import Array, Column, standardise
 from whichway.base.errors import InputError, listed
 from whichway.stats.additive.basis import Basis
@@ -44,11 +45,13 @@ class Covariates:
 
     def __init__(self, comparison: Comparison, rows: Rows, causes: Array) -> None:
         self._comparison = comparison
+        if sharing := groups_sharing(comparison.given, rows):
+            rows = replace(rows, clusters=sharing)
         self._rows = rows
         self._causes = causes
         self._given = sorted(comparison.given, key=lambda column: column.name)
         names = [column.name for column in self._given]
-        self.bases = dict(zip(names, bases_of(_plainest(self._given)), strict=True))
+        self.bases = dict(zip(names, _bases(self._given, rows), strict=True))
         bases: list[tuple[tuple[str, ...], Basis]] = [((n,), b) for n, b in self.bases.items()]
         bases += [((), basis) for basis in bases_of(comparison.held)]
         self._parts = [Part(names, line_of(basis)) for names, basis in bases]
@@ -145,12 +148,23 @@ class Covariates:
             raise InputError(
                 f"{cause} follows exactly from {names}, so no rows that are alike in those differ "
                 "in it; leave out a covariate, or name it with --group if x was assigned to whole "
-                "groups"
+                "groups, and the periods with --time if it started in some of them"
             )
 
 
 def stacked(blocks: Sequence[Array], rows: Rows) -> Array:
     return np.vstack([np.empty((0, rows.count)), *blocks])
+
+
+def _bases(columns: Sequence[Column], rows: Rows) -> list[Basis]:
+    """A number that whole groups share gets only the bends that their count can bear."""
+    bases = []
+    for column, basis in zip(columns, bases_of(_plainest(columns)), strict=True):
+        groups = groups_sharing([column], rows)
+        if groups and basis.lines:
+            basis = replace(basis, features=basis.features[: 1 + len(groups) // ROWS_PER_BEND])
+        bases.append(basis)
+    return bases
 
 
 def _plainest(columns: Sequence[Column]) -> list[Column]:

@@ -13,7 +13,7 @@ from whichway.analysis.effect.comparison import Comparison
 from whichway.analysis.effect.designs import among, groups, labels, panel, subgroups
 from whichway.analysis.effect.designs.groups import Layout
 from whichway.analysis.effect.designs.instrument import size_by_instruments
-from whichway.analysis.effect.designs.rollout import find_rollout, size_rollout
+from whichway.analysis.effect.designs.rollout import find_rollout, size_rollout, with_one_effect
 from whichway.analysis.effect.designs.series import for_serial_rows
 from whichway.analysis.effect.designs.survival import TimeLived
 from whichway.analysis.effect.model import EffectModel, fit_model
@@ -70,12 +70,12 @@ def _size(
         time_lived = TimeLived(comparison, question.until)
         comparison = time_lived.as_outcome()
     layout = panel.with_time(groups.layout_of(comparison))
-    may_be_treated_rows = not comparison.instruments and question.among in (None, "treated")
-    if may_be_treated_rows and (rollout := find_rollout(layout)):
-        return size_rollout(rollout, at), None
+    if not comparison.instruments and (rollout := find_rollout(layout)):
+        if question.among in (None, "treated"):
+            return size_rollout(rollout, at), None
+        layout = with_one_effect(layout, question.among)
     carriers = labels.carriers_of_x(layout.comparison)
-    clusters = (*layout.rows.other_clusters, *carriers.values())
-    layout = layout._replace(rows=replace(layout.rows, other_clusters=clusters))
+    layout = layout._replace(rows=layout.rows.also_between(*carriers.values()))
     if comparison.instruments:
         return size_by_instruments(layout, at), None
 
@@ -106,7 +106,7 @@ def _model_and_outline(
     """Return the model for the rows that were asked about."""
     comparison = layout.comparison
     sizing = outline(comparison, at)
-    among.require_no_cut_off(comparison)
+    among.require_no_cut_off(comparison, layout.rows)
     if comparison.by:
         subgroups.require_comparisons(comparison, sizing.ends)
     model = fit_model(comparison, layout.rows)
@@ -119,6 +119,7 @@ def _model_and_outline(
     population, arms = asked or "all", None
     if len(comparison.treatment.values) == 2:
         arms = among.Arms(model, treated=sizing.ends[0][1])
+        arms.require_no_joint_cut_off()
         if asked is None and comparison.given and arms.overlap_poorly:
             everyone = [np.ones(len(comparison), bool)]
             estimates = {

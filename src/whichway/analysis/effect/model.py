@@ -14,6 +14,7 @@ import numpy as np
 
 from whichway.analysis.effect.comparison import Comparison
 from whichway.analysis.effect.covariates import EXACT, Covariates, Part, stacked
+from whichway.analysis.effect.shared import groups_sharing, rows_per_unit
 from whichway.base.column import Array, Column, standardise
 from whichway.stats.additive.regression import bases_of
 from whichway.stats.additive.stepwise import Stepwise, Term, products
@@ -23,6 +24,7 @@ from whichway.stats.treatment import FIRST_BENDS
 _EFFECT_LEVEL = 0.05  # the chance that f or g gets a needless term; one too few biases the average
 _CHANCE_LEVEL = 0.01  # that for a g which follows what the covariates predict of x
 _ROWS_PER_MODIFIER = 10
+_GROUPS_PER_BEND = 4  # beyond the two that a line takes
 _FEW_LOST = 0.05  # of the outcomes; so few cannot move the average by much
 _MISSED = 0.25  # trees are taken to leave up to this much of the bias that they remove
 _FAINT = 1e-2  # g's features are scaled by this, so that rows of one arm alone get the mean effect
@@ -89,7 +91,7 @@ class EffectModel:
     @property
     def allowed_bends(self) -> int:
         """Those of an interval, which allows for bends that are too faint to detect."""
-        return max(self.bends, FIRST_BENDS)
+        return min(max(self.bends, FIRST_BENDS), _most_bends(self.comparison, self.rows))
 
     @cached_property
     def _without_trees(self) -> "EffectModel | None":
@@ -157,7 +159,8 @@ def fit_model(comparison: Comparison, rows: Rows) -> EffectModel:
 
     span.add(lines)
     stated = _stated_modifiers(comparison.by, lines, span)
-    bends = Term(treatment.features[len(lines) :], _EFFECT_LEVEL, least=FIRST_BENDS)
+    bent = treatment.features[len(lines) :][: _most_bends(comparison, rows)]
+    bends = Term(bent, _EFFECT_LEVEL, least=FIRST_BENDS)
     modifiers = {}
     for name, basis in covariates.bases.items():
         least = 1 if basis.lines else len(basis.features)
@@ -170,7 +173,7 @@ def fit_model(comparison: Comparison, rows: Rows) -> EffectModel:
     modified_by = tuple(each.name for each in comparison.given if modifiers[each.name].taken)
     many_lost = np.mean(~comparison.measured) > _FEW_LOST
     if many_lost or any(term.taken for term in candidates):
-        _take_lines(candidates, span.freedom)
+        _take_lines(candidates, span.freedom / rows_per_unit(comparison.given, rows))
     taken = [term.features[: term.taken] for term in (*stated, *candidates)]
     return EffectModel(
         comparison=comparison,
@@ -184,6 +187,14 @@ def fit_model(comparison: Comparison, rows: Rows) -> EffectModel:
         offset=offset,
         x_residuals=x_residuals,
     )
+
+
+def _most_bends(comparison: Comparison, rows: Rows) -> int:
+    """A curve through every group's mean would leave nothing to show how the groups differ."""
+    groups = groups_sharing([comparison.x], rows)
+    if groups is None:
+        return len(comparison.treatment.table)
+    return max(len(groups) - 2, 0) // _GROUPS_PER_BEND
 
 
 def _stated_modifiers(by: Column | None, lines: Array, span: Stepwise) -> list[Term]:
@@ -207,7 +218,7 @@ def _modifier_by_chance(expected: Array, lines: Array) -> list[Term]:
     return [Term(powers, _CHANCE_LEVEL, lines)]
 
 
-def _take_lines(modifiers: Sequence[Term], freedom: int) -> None:
+def _take_lines(modifiers: Sequence[Term], freedom: float) -> None:
     """Let the effect differ along every covariate, if the rows can bear it.
 
     A plain fit weighs rows by how far x varies among their like, so faint differences bias it too.

@@ -60,6 +60,11 @@ class Question:
         return [self.by] if self.by else []
 
     def require_apart(self, choices: Choices) -> None:
+        if self.event and choices.time:
+            raise InputError(
+                "--time cannot be combined with --event: y is the time that each row lasted; to "
+                "adjust for a date of entry, name it with --given"
+            )
         for column in choices.columns:
             stated = "time" if column is choices.time else "group"
             for role, name in self.roles:

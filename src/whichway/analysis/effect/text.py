@@ -13,6 +13,7 @@ from whichway.base.notes import Note
 HELD_FIXED = "label held fixed"
 _IN_THE_SENTENCE = 3  # contrasts or covariates; more are listed below it
 _SMALLEST_P = 0.001
+_LOPSIDED = 1.3  # the ratio of an interval's two sides from which a reader would notice
 
 Fact = tuple[str, str]
 
@@ -225,7 +226,10 @@ class Report:
                 figures = error, estimate - error, estimate + error
                 shown = rounded(figures, self._factor)[0].removeprefix("+")
                 lines.append(f"standard error {shown}{self._points}, {_p(p_value)}")
-        return self._for_each_arm(lines)
+        lines = self._for_each_arm(lines)
+        if lines and any(map(_is_lopsided, self.sizing.contrasts)):
+            lines.append("The interval and p allow for more than the standard error shows.")
+        return lines
 
     def _line(self) -> list[str]:
         if self.sizing.line is None:
@@ -309,6 +313,11 @@ class Report:
 
 def _labelled(label: str, lines: Sequence[str]) -> list[Fact]:
     return [("" if at else label, line) for at, line in enumerate(lines)]
+
+
+def _is_lopsided(contrast: Contrast) -> bool:
+    sides = contrast.estimate - contrast.low, contrast.high - contrast.estimate
+    return max(sides) > _LOPSIDED * min(sides)
 
 
 def _share(share: float) -> str:

@@ -11,6 +11,7 @@ from itertools import islice
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from whichway.analysis.effect.shared import rows_per_unit
 from whichway.base.column import Array, Column, standardise
 from whichway.base.ties import ranks
 from whichway.stats.additive.stepwise import Stepwise, Term
@@ -32,7 +33,7 @@ _SPANNED_BY_A_CURVE = 4  # values of a number
 
 def can_help(given: Sequence[Column], rows: Rows) -> bool:
     """Whether there are rows enough, and more to find than a level for each value."""
-    if np.count_nonzero(rows.scaled_weights) < _FOLDS * _ROWS_PER_LEAF:
+    if np.count_nonzero(rows.scaled_weights) < _FOLDS * _ROWS_PER_LEAF * rows_per_unit(given, rows):
         return False
     if len(given) == 1:
         return given[0].kind != "nominal" and len(np.unique(given[0].values)) > _SPANNED_BY_A_CURVE
@@ -45,6 +46,7 @@ class Trees:
     def __init__(
         self, target: Array, given: Sequence[Column], sums: Sequence[Array], rows: Rows
     ) -> None:
+        self._leaf = round(_ROWS_PER_LEAF * rows_per_unit(given, rows))
         self._target = target
         self._rows = rows
         # Ranks of rounded values, so that a change of units cannot tip the choice of a split.
@@ -56,7 +58,7 @@ class Trees:
         from sklearn.tree import DecisionTreeRegressor  # slow to import
 
         tree = DecisionTreeRegressor(
-            max_leaf_nodes=_LEAVES, min_samples_leaf=_ROWS_PER_LEAF, random_state=0
+            max_leaf_nodes=_LEAVES, min_samples_leaf=self._leaf, random_state=0
         )
         taken = []
         for _ in range(_MOST_SMALL_TREES):
@@ -102,7 +104,7 @@ class Trees:
             max_iter=rounds,
             learning_rate=_RATE,
             max_leaf_nodes=_BOOSTED_LEAVES,
-            min_samples_leaf=_ROWS_PER_LEAF,
+            min_samples_leaf=self._leaf,
             early_stopping=False,
             random_state=0,
         )

@@ -42,12 +42,14 @@ def _robustness(partial_f: float) -> float:
 def _explained_by_each(model: EffectModel) -> dict[str, Array]:
     """Return each covariate's shares of what the others leave of x, and they and x of y."""
     comparison = model.comparison
-    owners = [part.names for part in model.parts for _ in part.features]
+    # Trees belong to no one covariate, and beside them each would seem to explain little.
+    parts = [part for part in model.parts if not part.by_trees]
+    owners = [part.names for part in parts for _ in part.features]
     names = sorted({name for each in owners for name in each})
     if not names:
         return {}
-    lines, target = comparison.causes, comparison.target - model.offset
-    columns = np.vstack([*(part.features for part in model.parts), lines, target])
+    lines, target = comparison.causes, comparison.target
+    columns = np.vstack([*(part.features for part in parts), lines, target])
     columns = model.rows.centred(columns)
     gram = columns @ columns.T / len(comparison)
     blocks = [np.flatnonzero([name in each for each in owners]) for name in names]

@@ -125,8 +125,11 @@ class Stepwise:
         noise = residuals - scores @ probes
         kept = 1 - (self._leverage + np.sum(probes**2, axis=0)) / rows.copies
         parts = rows.sums(probes * (noise / np.sqrt(np.maximum(kept, LEAST_KEPT))))
-        robust = np.sum(parts**2, axis=1)
-        return self._judge(term, scores**2 / np.maximum(robust, plain), adds)
+        variances = np.maximum(np.sum(parts**2, axis=1), plain)
+        for groups in rows.between:  # a feature that whole groups share must beat their spread
+            spread = np.mean(groups.means(residuals) ** 2)
+            variances = np.maximum(variances, spread * np.sum(groups.sums(probes) ** 2, axis=1))
+        return self._judge(term, scores**2 / variances, adds)
 
     def _room_for(self, term: Term) -> int:
         """Return how many more of the term's features the rows can bear. Half of them stay free."""

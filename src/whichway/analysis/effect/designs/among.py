@@ -12,11 +12,12 @@ from whichway.analysis.effect.comparison import Comparison
 from whichway.analysis.effect.covariates import EXACT
 from whichway.analysis.effect.model import EffectModel
 from whichway.analysis.effect.scale import Scale, rounded
+from whichway.analysis.effect.shared import rows_per_unit
 from whichway.analysis.effect.sizing import Balance, Contrast
 from whichway.base.column import Array, Column
-from whichway.base.errors import InputError
+from whichway.base.errors import InputError, listed
 from whichway.base.notes import Note
-from whichway.stats.robust import orthonormal
+from whichway.stats.robust import Rows, orthonormal
 
 POOR_OVERLAP = "poor overlap"
 _RARE = 0.1  # of an arm's share of all rows; a row with less chance of it has hardly any match
@@ -24,6 +25,8 @@ _UNMATCHED = 0.2  # the share of such rows from which the model, and not the row
 _FAR_WIDER = 3.0  # the ratio of two intervals' widths
 _PREDICTED = 0.9  # of the variance of a numeric x
 _FEWEST_APART = 5  # rows in each arm; fewer can lie on one side of a covariate by chance
+_MAY_BE_PARTED = 0.5  # of the rows; with fewer unmatched, no score can part the arms
+_WEAK_PRIOR = 100.0  # times the usual spread, which lets the chances reach 0 and 1
 _LEAST_CHANCE = 1e-4  # keeps a weight finite
 _NEWTON_STEPS = 15
 _FALSE_ALARM_RATE = 0.01
@@ -37,9 +40,25 @@ class Arms:
         self._model = model
         self.treated = comparison.x.values == treated
         counted = comparison.weights / comparison.weights.mean() * comparison.copies.mean()
+        self._counted = counted / rows_per_unit(comparison.given, model.rows)
         axes = orthonormal(model.predictors - model.predictors.mean(axis=1, keepdims=True))
-        chances = _chances(axes * np.sqrt(len(comparison)), self.treated, counted)
+        self._features = axes * np.sqrt(len(comparison))
+        chances = _chances(self._features, self.treated, self._counted)
         self._chances = np.clip(chances, _LEAST_CHANCE, 1 - _LEAST_CHANCE)
+
+    def require_no_joint_cut_off(self) -> None:
+        """Refuse two arms that lie on the two sides of some score of the covariates."""
+        comparison, treated = self._model.comparison, self.treated
+        smaller_arm = min(self._counted @ treated, self._counted @ ~treated)
+        if smaller_arm < _FEWEST_APART * (len(self._features) + 1):
+            return
+        # A trend parts the rows before a change from those after it, which has a note of its own.
+        if comparison.held or self.unmatched("all") < _MAY_BE_PARTED:
+            return
+        chances = _chances(_WEAK_PRIOR * self._features, treated, self._counted)
+        if chances[~treated].max() < chances[treated].min():
+            names = listed([column.name for column in comparison.given], 5)
+            raise _decided_by(f"a cut-off in some score of {names}", comparison)
 
     def model_among(self, among: str) -> EffectModel:
         if among == "all":
@@ -127,24 +146,30 @@ def require_two_arms(comparison: Comparison, among: str | None) -> None:
         )
 
 
-def require_no_cut_off(comparison: Comparison) -> None:
+def require_no_cut_off(comparison: Comparison, rows: Rows) -> None:
     """Refuse two arms that lie on the two sides of a covariate."""
     treatment = comparison.treatment
-    if len(treatment.values) != 2 or np.bincount(treatment.codes).min() < _FEWEST_APART:
+    if len(treatment.values) != 2:
         return
+    smaller_arm = np.bincount(treatment.codes).min()
     for column in comparison.given:
+        if smaller_arm < _FEWEST_APART * rows_per_unit([column], rows):
+            continue
         is_the_time = comparison.time and comparison.time.name == column.name
         if column.kind == "nominal" or is_the_time or len(np.unique(column.values)) <= 2:
             continue
         lower, upper = sorted((column.values[treatment.codes == arm] for arm in (0, 1)), key=max)
         if lower.max() < upper.min():
             scale = Scale(column.name, column.levels)
-            raise InputError(
-                f"a cut-off in {column.name!r}, between {scale.shown(lower.max(), 4)} and "
-                f"{scale.shown(upper.min(), 4)}, decides {comparison.x.name!r}, so no rows that "
-                "are alike differ in it; that calls for a regression discontinuity, which whichway "
-                "does not estimate"
-            )
+            where = f"between {scale.shown(lower.max(), 4)} and {scale.shown(upper.min(), 4)}"
+            raise _decided_by(f"a cut-off in {column.name!r}, {where},", comparison)
+
+
+def _decided_by(cut_off: str, comparison: Comparison) -> InputError:
+    return InputError(
+        f"{cut_off} decides {comparison.x.name!r}, so no rows that are alike differ in it; that "
+        "calls for a regression discontinuity, which whichway does not estimate"
+    )
 
 
 def require_agreement(arms: Arms, x: str, estimates: dict[str, Contrast]) -> None:
@@ -198,6 +223,7 @@ def _unmatched_in_any_arm(model: EffectModel) -> float:
     treatment, rows = model.comparison.treatment, len(model.comparison)
     axes = orthonormal(model.predictors - model.predictors.mean(axis=1, keepdims=True))
     unmatched = np.zeros(rows, bool)
+    counted = np.full(rows, 1 / rows_per_unit(model.comparison.given, model.rows))
     for arm in range(len(treatment.values)):
         own = treatment.codes == arm
         loadings = axes @ own
@@ -205,6 +231,6 @@ def _unmatched_in_any_arm(model: EffectModel) -> float:
         f = loadings @ loadings / len(axes) / max(noise, EXACT)
         if fdtrc(len(axes), rows - len(axes) - 1, f) < _FALSE_ALARM_RATE:
             prediction = loadings @ axes
-            chances = _chances((prediction / prediction.std())[None], own, np.ones(rows))
+            chances = _chances((prediction / prediction.std())[None], own, counted)
             unmatched |= chances < _RARE * own.mean()
     return float(unmatched.mean())

@@ -98,7 +98,8 @@ def _between(comparison: Comparison, constant: str) -> Layout:
         "so the interval counts groups and not rows"
     )
     comparison = comparison.saying(f"between the {len(groups):,} groups of {name}")
-    return Layout(comparison, replace(plain_rows(comparison), clusters=groups), phrase)
+    rows = replace(plain_rows(comparison), clusters=groups, between=(groups,))
+    return Layout(comparison, rows, phrase)
 
 
 def _require_two_in_each_arm(comparison: Comparison, units: np.ndarray, unit: str) -> None:

@@ -10,6 +10,7 @@ import numpy as np
 
 from whichway.analysis.effect.comparison import Comparison
 from whichway.analysis.effect.model import EffectModel
+from whichway.analysis.effect.shared import share_within
 from whichway.analysis.effect.sizing import Sizing
 from whichway.analysis.rows.between import NEARLY_NONE
 from whichway.base.column import Array, Column
@@ -44,13 +45,8 @@ def _groups(label: Column) -> Groups:
     return Groups(np.where(np.isnan(label.values), own, label.values))
 
 
-def _share_within(values: Array, groups: Groups) -> float:
-    """Of the variance, as mean squares, so that many small groups do not explain it by chance."""
-    return float(np.sum(groups.within(values) ** 2) / groups.freedom / values.var(axis=1).sum())
-
-
 def _carries_x(comparison: Comparison, groups: Groups) -> bool:
-    if _share_within(comparison.causes, groups) > NEARLY_NONE:
+    if share_within(comparison.causes, groups) > NEARLY_NONE:
         return False
     cause = comparison.cause
     values = np.unique(cause.values)
@@ -98,7 +94,7 @@ def most_telling(model: EffectModel, found: Estimates) -> Column | None:
     moves = {}
     for label in comparison.labels:
         groups = _groups(label)
-        if not groups.freedom or _share_within(comparison.causes, groups) < NEARLY_NONE:
+        if not groups.freedom or share_within(comparison.causes, groups) < NEARLY_NONE:
             continue
         within = groups.within(lines)
         left = np.sum(within**2, axis=1) + TINY

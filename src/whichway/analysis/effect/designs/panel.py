@@ -97,7 +97,7 @@ def with_time(layout: Layout) -> Layout:
     if has_periods(time) and not varies(cause, periods):
         comparison = comparison.noted(_cannot_be_told(cause, time))
         if _are_enough(comparison, Groups(time.values)):  # a shock to one period hits all its rows
-            rows = replace(rows, other_clusters=(*rows.other_clusters, Groups(time.values)))
+            rows = rows.also_between(Groups(time.values))
         return Layout(comparison, rows, phrase)
     lines = lines_of_periods(comparison)
     if not lines:

@@ -15,6 +15,7 @@ from whichway.analysis.effect.comparison import Comparison
 from whichway.analysis.effect.covariates import Covariates, line_of
 from whichway.analysis.effect.designs import groups, panel, subgroups
 from whichway.analysis.effect.designs.groups import Layout
+from whichway.analysis.effect.scale import Scale
 from whichway.analysis.effect.sizing import (
     Interval,
     SinceStart,
@@ -26,14 +27,13 @@ from whichway.analysis.effect.sizing import (
 from whichway.analysis.rows.between import varies
 from whichway.analysis.rows.steps import starts_and_stays
 from whichway.base.column import Array, Column
+from whichway.base.errors import InputError
 from whichway.base.notes import Note
 from whichway.stats.additive.regression import bases_of
 from whichway.stats.panel import FEW_GROUPS, Groups
 from whichway.stats.robust import Estimates, RobustFit, Rows
 
-_MOST_STEPS = (
-    20  # since the start that are told apart; longer series are cut into so many stretches
-)
+_MOST_STEPS = 20  # since the start; longer series are cut into so many stretches
 _MOST_LEADS = 6  # steps before the start that are checked
 _NOT_PARALLEL = 0.05  # the p-value of the check at which a note says so
 
@@ -78,6 +78,23 @@ def find_rollout(layout: Layout) -> Rollout | None:
     return rollout._replace(layout=_layout(comparison, rollout, periods[compared]))
 
 
+def with_one_effect(layout: Layout, among: str) -> Layout:
+    """Return the rollout as a plain panel, for a user who asks about more than the treated."""
+    x = layout.comparison.x.name
+    if among == "overlap":
+        raise InputError(
+            f"--among overlap cannot be combined with a policy that starts and stays, as {x!r} "
+            "does; leave it out, for the effect among the treated"
+        )
+    text = (
+        f"{x!r} starts and stays, so the data tell its effect only among the treated rows. This "
+        "figure assumes one effect for all units and times, and can be far off if the effect grows "
+        "or fades. Leave out --among all to drop that assumption."
+    )
+    comparison = layout.comparison.saying("assuming parallel trends and one effect throughout")
+    return layout._replace(comparison=comparison.noted(Note("one effect", text, columns=[x])))
+
+
 def _treated_and_periods(comparison: Comparison) -> tuple[np.ndarray | None, np.ndarray]:
     """Return which rows have the later value of x, if it changes one way only, and the periods."""
     assert comparison.group and comparison.time
@@ -106,7 +123,12 @@ def _layout(comparison: Comparison, rollout: Rollout, periods: np.ndarray) -> La
     treated = rollout.treated
     starters = len(np.unique(units.codes[treated]))
     controls = len(np.unique(units.codes[~treated & np.isin(periods, periods[treated])]))
-    phrase = f"{comparison.x.name} starts in {starters:,} of the {len(units):,} groups of {name}"
+    x = comparison.x
+    later = Scale(x.name, x.levels).shown(x.values[treated][0])
+    phrase = (
+        f"{x.name} becomes {later} in {starters:,} of the {len(units):,} groups of {name}, whose "
+        "rows from then on are the treated"
+    )
     if min(starters, controls) == 1:
         side = "is treated" if starters == 1 else "serves as a comparison"
         text = (

@@ -196,6 +196,18 @@ def trial_of_clinics(rng: Generator, rows: int) -> KnownEffect:
     return _table(x, y, 0.3, {}, {"clinic": _names("c", clinic)})
 
 
+@_kind(480)
+def clinics_with_sizes(rng: Generator, rows: int) -> KnownEffect:
+    """10 to 40 clinics, with a covariate that all rows of a clinic share."""
+    count = rng.integers(10, 41)
+    clinic, age = np.arange(rows) % count, rng.normal(size=rows)
+    size, level = rng.normal(size=(2, count))[:, clinic]
+    x = 1.0 * (clinic % 2)
+    y = 0.5 * (x + size + level) + age + rng.normal(size=rows)
+    other = {"clinic": _names("c", clinic)}
+    return _table(x, y, 0.5, {"size": size, "age": age}, other, group="clinic")
+
+
 @_kind(400)
 def trial_with_visits(rng: Generator, rows: int) -> KnownEffect:
     """Each patient has four visits. Those who began worse gain more, and miss more of them."""
