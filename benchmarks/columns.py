@@ -248,6 +248,7 @@ def _answers_for(
         )
         report.append(f"{len(without - on)} only without: {sorted(without - on)[:8]}")
     if report:
+        found["with another answer"] += 1
         report.append("; ".join(f"{each['kind']} {each['columns']}" for each in guesses))
     return report
 

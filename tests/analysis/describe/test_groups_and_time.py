@@ -136,6 +136,23 @@ def test_a_label_that_would_change_the_answer_gets_the_next_line(run):
     assert "held fixed" not in str(whichway.direction("x", "y", "instant", data=unrelated))
 
 
+def test_a_label_is_held_fixed_on_the_rows_of_the_first_answer():
+    rng = np.random.default_rng(0)
+    trade = rng.integers(6, size=400)
+    x = trade + rng.normal(size=400)
+    frame = pd.DataFrame({"trade": [*map("abcdef".__getitem__, trade)], "x": x})
+    frame["y"] = 2 * trade + rng.normal(size=400)
+    frame["patient"] = np.r_[np.arange(380) // 4, 100:120]  # the last are alone, and so left out
+    frame.loc[:3, "trade"] = None
+    held = whichway.effect(frame, "x", "y").to_dict()["held_fixed"]
+    stated = whichway.effect(frame.fillna("g"), "x", "y", given="trade")
+    assert held["contrasts"][0]["estimate"] == pytest.approx(stated.estimate, abs=0.01)
+
+    smokes = x + rng.normal(size=400) > 2
+    smokers = pd.DataFrame({"x": x, "smokes": smokes, "brand": frame.trade.where(smokes)})
+    assert whichway.effect(smokers, "x", "smokes").to_dict()["held_fixed"] is None
+
+
 def test_numbers_that_start_again_in_each_centre_are_told_apart(run):
     whole = panel()
     number = pd.factorize(whole.who)[0]

@@ -155,9 +155,14 @@ def _evident(column: Column, reason: str, visit: str | None, *names: str) -> Gro
     return Grouping(column if column.kind == "nominal" else as_labels(column), decision, visit)
 
 
+def labels_most_rows(column: Column) -> bool:
+    """A label that only some rows have, as a brand has only among smokers, cannot part them all."""
+    return bool(np.mean(~np.isnan(column.values)) >= _LABELLED)
+
+
 def _has_repeated_labels(column: Column) -> bool:
     sizes = _sizes(column)
-    if len(sizes) < 2 or sizes.sum() < _LABELLED * len(column.values):
+    if len(sizes) < 2 or not labels_most_rows(column):
         return False
     return bool(sizes[sizes > 1].sum() >= _REPEATED * sizes.sum())
 

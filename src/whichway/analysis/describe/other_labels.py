@@ -7,6 +7,7 @@ its answer stands beside the first one, and never in its place.
 from collections.abc import Sequence
 
 from whichway.analysis.describe.decisions import flag
+from whichway.analysis.describe.groups import labels_most_rows
 from whichway.analysis.describe.levels import level_means, ranks_by_name
 from whichway.analysis.rows.sample import Sample
 from whichway.base.column import Column
@@ -22,7 +23,7 @@ def likeliest_label(
     """Return the label whose rows are most alike in two of these columns, as a false link needs."""
     targets = list(ranks_by_name([sample[name] for name in names]).values()) if labels else []
     found = []
-    for label in labels:
+    for label in filter(labels_most_rows, labels):
         analyses = level_means(label.take(sample.places), targets)
         shares = sorted(1 - each.noise for each in analyses if each.p_value < _FALSE_ALARM_RATE)
         if len(shares) >= 2 and shares[-2] > _ALIKE:

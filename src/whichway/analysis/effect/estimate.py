@@ -51,7 +51,7 @@ def size_effect(
             return sizing
         with suppress(InputError):  # then the label leaves nothing to compare
             same_rows = replace(question, among=sizing.among)
-            other, _ = _size(labels.holding_fixed(comparison, label), same_rows, at, place)
+            other, _ = _size(labels.holding_fixed(comparison, label.name), same_rows, at, place)
             if other.ends == sizing.ends and differ(sizing.contrasts, other.contrasts):
                 return replace(sizing, held_fixed=HeldFixed(label.name, other.contrasts))
         return sizing

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from whichway.analysis.describe.groups import labels_most_rows
 from whichway.analysis.effect.comparison import Comparison
 from whichway.analysis.effect.model import EffectModel
 from whichway.analysis.effect.shared import share_within
@@ -92,7 +93,7 @@ def most_telling(model: EffectModel, found: Estimates) -> Column | None:
     errors = np.sqrt(noise @ noise / model.fit.freedom / squares) + TINY
     widening = np.min(found.errors / (found.plain_errors + TINY))
     moves = {}
-    for label in comparison.labels:
+    for label in filter(labels_most_rows, comparison.labels):
         groups = _groups(label)
         if not groups.freedom or share_within(comparison.causes, groups) < NEARLY_NONE:
             continue
@@ -106,11 +107,15 @@ def most_telling(model: EffectModel, found: Estimates) -> Column | None:
     return max(moves, key=moves.__getitem__, default=None)
 
 
-def holding_fixed(comparison: Comparison, label: Column) -> Comparison:
-    """Return the comparison with the label given, or as the group if it has too many values."""
-    labelled = ~np.isnan(label.values)
-    count = len(np.unique(label.values[labelled]))
+def holding_fixed(comparison: Comparison, name: str) -> Comparison:
+    """Return the comparison with a label given, or as the group if it has too many values.
+
+    The rows that lack it count as one more label, so that both answers are for the same rows.
+    """
+    label = next(each for each in comparison.labels if each.name == name)
+    codes = np.nan_to_num(label.values, nan=len(label.levels))
+    label = replace(label, values=codes, kind="nominal", levels=(*label.levels, "missing"))
     comparison = replace(comparison, labels=(), by=None)
-    if count < min(MAX_LEVELS, labelled.sum() // ROWS_PER_LEVEL):
-        return replace(comparison, given=(*comparison.given, label)).take(labelled)
-    return replace(comparison, group=label).take(labelled)
+    if len(np.unique(codes)) < min(MAX_LEVELS, len(codes) // ROWS_PER_LEVEL):
+        return replace(comparison, given=(*comparison.given, label))
+    return replace(comparison, group=label)
