@@ -144,12 +144,15 @@ def clinics() -> None:
 
 
 def ages() -> None:
-    """Trials with four visits, in which each patient has a level and a whole-number age."""
+    """Trials with four visits, in which each patient has a level and a whole-number age.
+
+    The age's column has a name that does not tell that it is an amount.
+    """
     rng, patient, as_labels = np.random.default_rng(6), np.arange(ROWS) // 4, []
     for _ in range(100):
         age = rng.integers(40, 70, ROWS // 4)[patient]
         y = age / 20 + rng.normal(size=ROWS // 4)[patient] + 0.4 * rng.normal(size=ROWS)
-        frame = pd.DataFrame({"patient": patient, "drug": patient % 2, "age": age, "y": y})
+        frame = pd.DataFrame({"patient": patient, "drug": patient % 2, "start": age, "y": y})
         as_labels.append(whichway.describe(frame).columns.kind[2] == "labels")
     print(f"ages: taken as labels in {sum(as_labels)} of {len(as_labels)}")
 
