@@ -156,7 +156,8 @@ def _any_missing(columns: Sequence[Column], rows: int) -> np.ndarray:
 
 def _within_limits(comparison: Comparison, seed: int) -> Comparison:
     x = comparison.x
-    if x.kind == "nominal" and (count := len(np.unique(x.values))) > MAX_ARMS:
+    count = len(np.unique(x.values))
+    if x.kind == "nominal" and count > MAX_ARMS:
         raise InputError(
             f"{x.name!r} has {count:,} labels with no order, and at most {MAX_ARMS} can be compared"
         )

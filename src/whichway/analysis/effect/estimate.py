@@ -70,7 +70,8 @@ def _size(
         time_lived = TimeLived(comparison, question.until)
         comparison = time_lived.as_outcome()
     layout = panel.with_time(groups.layout_of(comparison))
-    if not comparison.instruments and (rollout := find_rollout(layout)):
+    rollout = None if comparison.instruments else find_rollout(layout)
+    if rollout:
         if question.among in (None, "treated"):
             return size_rollout(rollout, at), None
         layout = with_one_effect(layout, question.among)

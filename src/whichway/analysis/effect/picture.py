@@ -90,7 +90,7 @@ def _draw_since_start(axes: Axes, report: Report, found: SinceStart) -> None:
         (steps >= 0, FORWARD, "since the start"),
     ):
         if rows.any():
-            errors = (effects - low)[rows], (high - effects)[rows]
+            errors = np.array([effects - low, high - effects])[:, rows]
             axes.errorbar(
                 steps[rows], effects[rows], errors, fmt="o", c=colour, capsize=3, label=name
             )

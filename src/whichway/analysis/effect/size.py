@@ -157,7 +157,8 @@ def _answer(described: DescribedTable, question: Question, advice: "Advice | Non
     y = _scale(described, comparison.y)
     event = None
     if is_yes_or_no(comparison.y) and not question.event:
-        event, sizing = y.shown(np.nanmax(comparison.y.values)), _as_probability(sizing, comparison)
+        event = y.shown(float(np.nanmax(comparison.y.values)))
+        sizing = _as_probability(sizing, comparison)
     report = Report(
         sizing=sizing,
         x=_scale(described, comparison.x),

@@ -120,8 +120,9 @@ class Report:
                 "The graph leaves nothing to adjust for. If it lacks a common cause, and "
                 f"{x!r} was not randomised, this is only an association."
             )
+        other = " other" if self.sizing.subgroups else ""
         return (
-            f"No covariate was given, so this is an association unless {x!r} was "
+            f"No{other} covariate was given, so this is an association unless {x!r} was "
             "randomised. Name its common causes with --given or --graph."
         )
 

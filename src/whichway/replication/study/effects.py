@@ -63,7 +63,8 @@ def by_double_ml(known: KnownEffect) -> Figures:
     )
     with patch("doubleml.irm.irm.check_X_y", _check_x_y):
         model.fit()
-    return float(model.coef[0]), *model.confint().iloc[0].tolist()
+    low, high = model.confint().iloc[0]
+    return float(model.coef[0]), float(low), float(high)
 
 
 def _check_x_y(x: Any, y: Any, **_: Any) -> Any:

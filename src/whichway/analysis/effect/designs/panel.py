@@ -28,7 +28,8 @@ def named_by_covariates(
 ) -> DescribedTable:
     """Return the table as a panel, if x has one value for each given unit in each given period."""
     choices = described.choices
-    if choices.group is False or choices.time is False or described.group and described.time:
+    declined = choices.group is False or choices.time is False
+    if declined or (described.group and described.time):
         return described
     given = [described.column(name) for name in covariates if name not in described.group_names]
     times = [each for each in given if each.kind != "nominal" and _is_named_like_a_time(each)]
@@ -102,7 +103,7 @@ def with_time(layout: Layout) -> Layout:
     lines = lines_of_periods(comparison)
     if not lines:
         return Layout(with_trend(comparison), rows, phrase)
-    held = periods
+    held: Column | None = periods
     if lines < len(np.unique(time.values)):  # levels cost nothing, so the many periods get them
         held = group if rows.levels else None
         rows = replace(rows, levels=Groups(time.values))
