@@ -147,6 +147,7 @@ def test_a_label_is_held_fixed_on_the_rows_of_the_first_answer():
     held = whichway.effect(frame, "x", "y").to_dict()["held_fixed"]
     stated = whichway.effect(frame.fillna("g"), "x", "y", given="trade")
     assert held["contrasts"][0]["estimate"] == pytest.approx(stated.estimate, abs=0.01)
+    assert whichway.effect(frame, "x", "y", group=False).to_dict()["held_fixed"] is None
 
     smokes = x + rng.normal(size=400) > 2
     smokers = pd.DataFrame({"x": x, "smokes": smokes, "brand": frame.trade.where(smokes)})

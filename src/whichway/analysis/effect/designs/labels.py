@@ -88,6 +88,8 @@ def most_telling(model: EffectModel, found: Estimates) -> Column | None:
     This is a rough look at the residuals, which takes no further fit.
     """
     comparison, noise = model.comparison, model.fit.residuals
+    if comparison.ungrouped:
+        return None
     lines = model.x_residuals
     squares = np.sum(lines**2, axis=1)
     errors = np.sqrt(noise @ noise / model.fit.freedom / squares) + TINY
