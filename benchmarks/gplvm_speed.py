@@ -1,10 +1,10 @@
 """The fast GPLVM beside stock GPflow, against the number of rows, and beside another checkout.
 
     python benchmarks/gplvm_speed.py [gpflow] [rows]
-    python benchmarks/gplvm_speed.py --against ../release [example] [tuebingen]
+    python benchmarks/gplvm_speed.py --against ../release
 
-`example` is the README's `direction`, and `tuebingen` fits the 99 pairs. Both start from an empty
-cache, and the two checkouts take turns. Every figure is CPU time.
+With `--against`, the two checkouts take turns to fit the 99 Tübingen pairs, from an empty cache.
+Every figure is CPU time.
 """
 
 import argparse
@@ -19,12 +19,9 @@ from contextlib import ExitStack
 from functools import partial
 from importlib import import_module
 from pathlib import Path
-from statistics import median
 from subprocess import PIPE
 
 HERE = Path(__file__).resolve().parents[1]
-EXAMPLE = ["direction", f"{HERE}/examples/greenhouse.csv", "-x", "light", "-y", "growth"]
-EXAMPLE_RUNS = 3
 SIGNS = (1, 1, -1, -1)  # of a pair's terms in its score
 MUCH = 10.0  # nats
 ROWS, INDUCING_POINTS, PAIRS_OF_A_FAMILY = 1500, 200, 5
@@ -149,20 +146,6 @@ def environment_of(tree: Path, cache: str) -> dict[str, str]:
     return os.environ | own
 
 
-def example_seconds(tree: Path) -> float:
-    program = "import sys, whichway.cli; sys.exit(whichway.cli.as_process())"
-    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    with tempfile.TemporaryDirectory() as folder:
-        words = [sys.executable, "-c", program, *EXAMPLE, "--plot", f"{folder}/fit.png"]
-        subprocess.run(words, env=environment_of(tree, folder), check=True, capture_output=True)
-    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
-
-
-def example(other: Path) -> None:
-    rounds = [[example_seconds(tree) for tree in (other, HERE)] for _ in range(EXAMPLE_RUNS)]
-    show_ratio("The README's direction", *map(median, zip(*rounds, strict=True)))
-
-
 def fit_pairs() -> None:
     """Answer each line of input, a pair, with its seconds, those spent compiling, and its terms.
 
@@ -248,7 +231,7 @@ def main() -> None:
         other = options.against.resolve()
         for tree in (other, HERE):
             subprocess.run([sys.executable, "-m", "compileall", "-q", tree / "src"], check=True)
-        parts = {"example": partial(example, other), "tuebingen": partial(tuebingen, other)}
+        parts = {"tuebingen": partial(tuebingen, other)}
     print(processor())
     for name in options.parts or parts:
         parts[name]()
