@@ -1,5 +1,6 @@
 """What every rule's script shares: its log, and the form of its JSON files."""
 
+import gc
 import json
 import logging
 import os
@@ -25,6 +26,7 @@ def job_log(path: str, *, capture: bool = True) -> Iterator[None]:
 
     With `capture`, standard error goes to the log, that of other processes included.
     """
+    gc.freeze()  # the imports' objects are no garbage, yet Python would search them at exit
     with Path(path).open("a", encoding="utf-8") as file, os.fdopen(os.dup(2), "w") as terminal:
         to_file, to_terminal = logging.StreamHandler(file), logging.StreamHandler(terminal)
         to_file.setFormatter(logging.Formatter("%(asctime)s %(message)s", "%F %T"))

@@ -2,7 +2,6 @@
 
 import numpy as np
 import pandas as pd
-import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import SymLogNorm
@@ -122,7 +121,7 @@ def _draw_bounds(axes: Axes, bounds: pd.DataFrame, norm: SymLogNorm) -> None:
     axes.set_yticks(np.arange(len(_ROLES)) + 0.5, _ROLES)
     axes.tick_params(length=0)
     _name_pairs(axes, list(bounds.index))
-    sns.despine(ax=axes, left=True, bottom=True)
+    axes.spines[:].set_visible(False)
 
 
 def _name_pairs(axes: Axes, pairs: list[str]) -> None:

@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.transforms import ScaledTranslation
 from numpy.typing import ArrayLike
-from scipy.stats import binom
+from scipy.special import bdtrik
 
 from whichway.base.column import Array
 from whichway.base.escape import plot_text
@@ -44,8 +44,8 @@ def roc_figure(study: StudyScores) -> Figure:
 def decision_rate_figure(study: StudyScores) -> Figure:
     def chance(axes: Axes, pairs: int) -> Artist:
         decided = np.arange(1, pairs + 1)
-        low, high = np.divide(binom.interval(LEVEL, decided, 0.5), decided)
-        return axes.fill_between(decided / pairs, low, high, color="0.9", linewidth=0, zorder=0)
+        low = np.ceil(bdtrik((1 - LEVEL) / 2, decided, 0.5)) / decided  # a binomial's quantile
+        return axes.fill_between(decided / pairs, low, 1 - low, color="0.9", linewidth=0, zorder=0)
 
     labels = "Decision rate", "Accuracy", f"Guessing stays in this band {LEVEL:.0%} of the time"
     return _panels(study, accuracy_by_decision_rate, chance, labels)

@@ -1,7 +1,6 @@
 """Figures 3, 5 and 6 of Dhir et al. (2024): what each causal model expects before it sees data."""
 
 import numpy as np
-import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
@@ -27,7 +26,7 @@ def prior_samples_figure(_study: StudyScores) -> Figure:
     ):
         pairs = [pair for pair in samples if pair.truth == truth]
         for axes, pair in zip(half.subplots(2, 3).flat, pairs, strict=True):
-            sns.scatterplot(x=pair.x, y=pair.y, s=1.5, color=colour, linewidth=0, ax=axes)
+            axes.scatter(pair.x, pair.y, s=1.5, color=colour, linewidth=0)
             axes.set(xticks=[], yticks=[])
         half.suptitle(f"({letter}) {name}")
         half.supxlabel("X")

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 import pandas as pd
-from scipy.stats import binomtest
+from scipy.special import bdtr
 
 from whichway.base.printed_table import NOT_RUN, PrintedTable, not_run_table
 from whichway.replication.report.captions import (
@@ -143,7 +143,7 @@ def _comparison(rows: pd.DataFrame, reference: pd.DataFrame) -> Record:
         if rows["weight"].sum() > 0:
             by_source = paired_difference(auc, own, other, rows["weight"], groups=rows["source"])
         wins, losses = int(((own > 0) & (other <= 0)).sum()), int(((own <= 0) & (other > 0)).sum())
-        p = binomtest(wins, wins + losses).pvalue if wins + losses else 1.0
+        p = min(1.0, 2 * float(bdtr(min(wins, losses), wins + losses, 0.5)))  # both tails
         tests = dict(zip(tests, (wins, losses, p), strict=True))
     return {
         "shared_pairs": len(own) if plain else 0,
