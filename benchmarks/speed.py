@@ -50,6 +50,8 @@ boss(numbers.to_numpy(), verbose=False)
 """
 DOUBLE_ML = """
 import doubleml, lightgbm
+from whichway.replication.study.effects import _check_x_y
+doubleml.plm.plr.check_X_y = _check_x_y
 numbers = pd.get_dummies(frame.dropna(), drop_first=True).astype(float)
 learners = [lightgbm.LGBMRegressor(verbose=-1, n_jobs=1) for _ in range(2)]
 doubleml.DoubleMLPLR(doubleml.DoubleMLData(numbers, "wage", "education"), *learners).fit()
@@ -146,7 +148,8 @@ class Checkout:
         }
 
     def has(self, command: str) -> bool:
-        return f"    {command} " in self.python("-c", COMMAND, "--help").output
+        lines = self.python("-c", COMMAND, "--help").output.splitlines()
+        return any(each.split()[:1] == [command] for each in lines)
 
 
 def line(*cells: str) -> None:
