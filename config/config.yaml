@@ -163,7 +163,7 @@ authors_fits:
     url: https://raw.githubusercontent.com/Anish144/causal_discovery_bayesian_model_selection/79072d333d3685cec7cc3f8189ade8fdc5e86626/gplvm_causal_discovery/data/
     digests: config/digests/ce-labels.txt
 
-# `seconds` and `memory_mb` size the jobs and change no result. docs/replication/cluster.md has their source.
+# `seconds` and `memory_mb` size the jobs and change no result. See docs/replication/cluster.md.
 methods:
   auto: {seconds: 2}
   instant: {seconds: 0.02}
