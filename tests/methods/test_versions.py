@@ -27,8 +27,12 @@ from whichway.run.evaluator import analyse
 
 PINS = Path(__file__).with_name("pins.json")
 BUDGETS = json.loads(Path(__file__).with_name("small_budgets.json").read_text())
-# Its later steps on tied rows amplify a processor's rounding.
-CUT_SHORT = {("gpi", "tied and skewed"): {"iterations": 40}}
+# Their later steps on tied rows amplify a processor's rounding.
+CUT_SHORT = {
+    ("gpi", "tied and skewed"): {"iterations": 40},
+    ("gplvm", "tied and skewed"): {"max_evaluations": 30},
+    ("gplvm-polished", "tied and skewed"): {"max_steps": 1, "max_rows": 40},
+}
 x, noise = np.random.default_rng(7).normal(size=(2, 160))
 PAIRS = {
     "clean": (x, np.tanh(2 * x) + 0.3 * noise),

@@ -1,6 +1,6 @@
 """Notes on how the data were handled. Code chooses among them by kind, and never by their words."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import Any, Self
 
@@ -49,3 +49,13 @@ def is_routine(note: Note) -> bool:
 def important_first(notes: Iterable[Note]) -> list[str]:
     """Return the notes as plain text, with the routine ones last."""
     return [str(note) for note in sorted(notes, key=is_routine)]
+
+
+def facts_of(notes: Iterable[Note]) -> dict[str, Any]:
+    """A file holds each note as plain text. Return the rest of them, by their text."""
+    return {note: vars(note) for note in notes}
+
+
+def restored(texts: Iterable[str], facts: Mapping[str, Any]) -> tuple[Note, ...]:
+    """The reverse of `facts_of`. Version 0.1.0 stored no facts."""
+    return tuple(Note(text=text, **facts.get(text, {"kind": UNKNOWN})) for text in texts)

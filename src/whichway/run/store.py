@@ -17,7 +17,7 @@ import numpy as np
 from whichway.base.atomic import atomic_path
 from whichway.base.column import Column
 from whichway.base.errors import InputError
-from whichway.base.notes import UNKNOWN, Note
+from whichway.base.notes import Note, facts_of, restored
 from whichway.base.pair import Pair
 from whichway.methods.contract import CONTEXT_VERSION, Evidence, Fit, Method
 
@@ -91,7 +91,7 @@ class Store:
             for name, array in fit.arrays.items()
         }
         with atomic_path(self._path(digest, stage, ok=record.status == "ok")) as scratch:
-            np.savez(scratch, format=FORMAT, record=text, notes=_note_fields(record), **arrays)
+            np.savez(scratch, format=FORMAT, record=text, notes=_note_facts(record), **arrays)
 
     def load(self, digest: str, stage: str) -> Record | None:
         for ok in (True, False):
@@ -119,24 +119,17 @@ def _read(path: Path) -> Record:
             term, _, name = key.partition("/")
             if name:
                 plain["fits"][term]["arrays"][name] = stored[key]
-        known = json.loads(stored["notes"].item()) if "notes" in stored else {}
+        facts = json.loads(stored["notes"].item()) if "notes" in stored else {}
     for holder in filter(None, (plain, plain["evidence"], *plain["fits"].values())):
-        holder["notes"] = tuple(_as_note(text, known) for text in holder["notes"])
+        holder["notes"] = restored(holder["notes"], facts)
     plain["fits"] = {term: Fit(**fit) for term, fit in plain["fits"].items()}
     plain["evidence"] = plain["evidence"] and Evidence(**plain["evidence"])
     return Record(**plain)
 
 
-def _note_fields(record: Record) -> str:
-    """The record holds each note as plain text. This is the rest of them, by their text."""
+def _note_facts(record: Record) -> str:
     holders = filter(None, (record, record.evidence, *record.fits.values()))
-    notes = [note for holder in holders for note in holder.notes]
-    return json.dumps({note: vars(note) for note in notes})
-
-
-def _as_note(text: str, known: Mapping[str, Any]) -> Note:
-    """Version 0.1.0 stored no kinds."""
-    return Note(text=text, **known.get(text, {"kind": UNKNOWN}))
+    return json.dumps(facts_of(note for holder in holders for note in holder.notes))
 
 
 def _with_tuples(fields: dict[str, Any]) -> dict[str, Any]:

@@ -16,7 +16,7 @@ from whichway.analysis.rows.sample import Sample
 from whichway.base.atomic import atomic_path
 from whichway.base.column import Array, Column
 from whichway.base.errors import InputError
-from whichway.base.notes import UNKNOWN, Note
+from whichway.base.notes import facts_of, restored
 from whichway.base.pair import Pair, make_pair
 from whichway.replication.datasets.labelled import GraphQuestion, LabelledPair
 from whichway.run.store import content_digest, pair_digest
@@ -76,11 +76,12 @@ def read_archive(path: str | Path) -> list[Entry]:
     entries, start = [], 0
     for labels in index:
         rows, notes, origin = (labels.pop(key, "") for key in ("rows", "notes", "origin"))
+        facts = labels.pop("note_facts", {})
         if rows:
             x, y = values[start : start + rows].T.copy()
             start += rows
             columns = Column("x", x), Column("y", y)
-            labels["pair"] = Pair(columns, notes=_as_notes(notes), origin=origin)
+            labels["pair"] = Pair(columns, notes=restored(notes, facts), origin=origin)
         entries.append(Entry(**labels))
     return entries
 
@@ -98,6 +99,7 @@ def _pair_labels(labelled: LabelledPair, blocks: list[Array]) -> dict[str, Any]:
     blocks.append(np.column_stack(pair.values))
     content = blocks[-1].astype("<f8").tobytes() + labelled.origin.encode()
     labels |= {"rows": len(pair), "notes": pair.notes, "origin": labelled.origin}
+    labels["note_facts"] = facts_of(pair.notes)
     return labels | {"digest": hashlib.sha256(content).hexdigest()[:_DIGITS]}
 
 
@@ -119,6 +121,8 @@ def _encoded(part: Any, arrays: list[Array]) -> dict[str, Any]:
         arrays.append(part)
         return {"@array": len(part), "dtype": part.dtype.name}
     own = {each.name: getattr(part, each.name) for each in fields(part) if each.name != "warp"}
+    if "notes" in own:
+        own["note_facts"] = facts_of(own["notes"])
     return {"@class": type(part).__name__, **own}
 
 
@@ -130,10 +134,6 @@ def _decoded(part: dict[str, Any], cells: list[Any]) -> Any:
     if name := part.pop("@class", None):
         own = {key: tuple(value) if type(value) is list else value for key, value in part.items()}
         if "notes" in own:
-            own["notes"] = _as_notes(own["notes"])
+            own["notes"] = restored(own["notes"], own.pop("note_facts", {}))
         return _CLASSES[name](**own)
     return part
-
-
-def _as_notes(texts: Sequence[str]) -> tuple[Note, ...]:
-    return tuple(Note(UNKNOWN, text) for text in texts)

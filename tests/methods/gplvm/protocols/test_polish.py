@@ -32,8 +32,9 @@ def test_gpflow_starts_at_the_fast_engines_bound(cause):
 
 def test_it_finds_what_a_fast_fit_that_was_cut_short_has_missed(monkeypatch):
     monkeypatch.setattr(polish, "Settings", lambda: Settings(max_evaluations=1))
-    found = fit(POLISHED, MARGINAL)
+    term = replace(MARGINAL, cause=CAUSE, marginal=fit(GPLVM, MARGINAL))
+    found = fit(POLISHED, term)
     assert found.converged and found.value > found.arrays["start_bound"] + 2
-    assert found.value == pytest.approx(fit(GPLVM, MARGINAL).value, abs=0.5)
-    assert np.std(np.diff(found.arrays["inducing_points"][:, 0])) > 1e-6  # no longer a grid
-    assert not fit(POLISHED, MARGINAL, max_steps=2).converged
+    assert found.value == pytest.approx(fit(GPLVM, term).value, abs=0.5)
+    assert len(np.unique(found.arrays["inducing_points"][:, 0])) > 20  # no longer a grid
+    assert not fit(POLISHED, term, max_steps=2).converged

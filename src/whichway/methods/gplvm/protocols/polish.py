@@ -28,6 +28,8 @@ _JITTERS = (1e-8, 1e-6, 1e-4)
 _FLOOR = NOISE_FLOOR * (1 - 1e-9)  # a start may lie on the fast engine's, which GPflow refuses
 _LEAST_VARIANCE = 1e-10  # the fast engine switches a kernel off with far less
 _FLAT_SCALE = 1e4  # stands for an infinite length scale in x
+# The grid in w spans a few length scales, and much further out the linear kernel would overflow.
+_FLAT_W_SCALE = 100.0
 _KERNEL_STEP = 0.2  # in the log of a kernel's parameter, and in length scales for a point
 
 
@@ -58,7 +60,10 @@ def _polished(term: Term, settings: PolishSettings, run: Run) -> Fit:
 def _start_at(optimum: Optimum, effect: Array, cause: Array | None) -> tuple[Start, Array]:
     """The optimum in GPflow's terms, with a q(w) for each row, and its two kernels' variances."""
     rows, (hyper, mean, log_variance, _) = optimum.term, optimum.parameters
-    grid, scales = w_grid(hyper, optimum.w_points), np.exp([hyper.log_x_scale, hyper.log_w_scale])
+    if hyper.log_w_scale > np.log(_FLAT_W_SCALE):
+        hyper = hyper._replace(log_w_scale=np.log(_FLAT_W_SCALE), grid_centre=0.0)
+    grid = w_grid(hyper, optimum.w_points)
+    scales = np.minimum(np.exp([hyper.log_x_scale, hyper.log_w_scale]), _FLAT_SCALE)
     if cause is None:
         place, points, scales = np.searchsorted(rows.y, effect), grid[:, None], scales[1:]
     elif len(rows.knots) > 1:
