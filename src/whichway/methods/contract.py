@@ -21,7 +21,7 @@ from typing import Any, Literal, Self
 
 from whichway.base.errors import InputError, NotInstalledError, unknown_name
 from whichway.base.lone_rows import without_lone_rows
-from whichway.base.notes import Note
+from whichway.base.notes import Note, of_kind
 from whichway.base.pair import Array, Pair
 from whichway.base.row_order import in_canonical_order
 from whichway.methods.terms import Fit, Library, Run, Term
@@ -37,6 +37,8 @@ STAGES = MARGINALS, FORWARD, BACKWARD, SCORE = "marginals", "forward", "backward
 CONTEXT_VERSION = 5
 # Kinds of notes.
 NOT_CONVERGED = "did not converge"
+# The note, and the diagnostic "fell back:TERM", of a slow route that kept the fast engine's fit.
+FELL_BACK = "fell back"
 NO_DIRECTION = "no direction"  # why the verdict names none
 
 
@@ -188,7 +190,9 @@ class Bayesian(Component):
             if not fits[term].converged:
                 notes.append(Note(NOT_CONVERGED, f"The fit of {term} did not converge."))
         error = math.hypot(*(fits[term].error for term in terms))
-        return Evidence(forward - backward, error, terms, tuple(notes))
+        fell_back = [term for term in terms if of_kind(fits[term].notes, FELL_BACK)]
+        diagnostics = {f"{FELL_BACK}:{term}": 1.0 for term in fell_back}
+        return Evidence(forward - backward, error, terms, tuple(notes), diagnostics)
 
 
 @dataclass(frozen=True, kw_only=True)

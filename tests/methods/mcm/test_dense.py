@@ -6,11 +6,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from whichway.methods.contract import FELL_BACK
 from whichway.methods.mcm import dense, dense_geovi
 from whichway.methods.mcm.binning import histogram
 from whichway.methods.mcm.model import get_model
 from whichway.methods.mcm.posterior import Posterior
-from whichway.methods.mcm.settings import FELL_BACK, Settings
+from whichway.methods.mcm.settings import Settings
 from whichway.methods.runtime.jax_session import jax_session
 from whichway.replication.datasets.simulate import bci
 

@@ -7,9 +7,9 @@ import pytest
 from whichway.base.errors import InputError
 from whichway.base.notes import Note, of_kind
 from whichway.base.pair import make_pair
+from whichway.methods.contract import FELL_BACK
 from whichway.methods.mcm.binning import OFF_THE_GRID
 from whichway.methods.mcm.method import MCM2
-from whichway.methods.mcm.settings import FELL_BACK
 from whichway.methods.terms import Fit, Run
 from whichway.run.evaluator import analyse
 

@@ -5,6 +5,7 @@ import pickle
 import re
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 import yaml
@@ -93,6 +94,14 @@ def read_study(stored, name):
     return scores, {method: facts["version"] for method, facts in methods.items()}
 
 
+def generated_values(stored, study):
+    found = []
+    for path in stored.glob(f"results/data/{study}.*.npz"):
+        with np.load(path) as archive:
+            found.append(archive["cells"])
+    return np.concatenate([[], *found])
+
+
 def test_stored_studies_are_not_fitted_again(stored, snakemake):
     # The shipped config may have more sets and scenarios by now, which would take long.
     shipped = yaml.safe_load((Path(__file__).parents[3] / "config/config.yaml").read_text())
@@ -101,6 +110,7 @@ def test_stored_studies_are_not_fitted_again(stored, snakemake):
         config[target][key] = dict.fromkeys(shipped[target][key]) | config[target][key]
     (stored / "small.json").write_text(json.dumps(config))
     studies = {name: read_study(stored, name) for name in ("mine", "graph", "covariates")}
+    values = {name: generated_values(stored, name) for name in studies}
     fits = {path: path.read_bytes() for path in stored.glob("results/fits/*/pairs/*.npz")}
 
     # Only the scores are asked for, because each table would cost a process.
@@ -110,8 +120,12 @@ def test_stored_studies_are_not_fitted_again(stored, snakemake):
     for name, (before, old) in studies.items():
         after, new = read_study(stored, name)
         assert set(after) >= set(before) and after["status"].tolist() == ["ok"] * len(before)
+        # Another processor can generate other last digits, and those are other data.
+        regenerated = generated_values(stored, name)
+        same_data = np.array_equal(regenerated, values[name], equal_nan=True)
+        np.testing.assert_allclose(regenerated, values[name], rtol=1e-9, atol=1e-12)
         for method in old:
-            if new[method] == old[method]:  # a refit would differ in its time
+            if same_data and new[method] == old[method]:  # a refit would differ in its time
                 columns = [column for column in ("score", "f1", "seconds") if column in before]
                 kept, was = (each[each["method"] == method][columns] for each in (after, before))
                 assert kept.to_numpy().tolist() == was.to_numpy().tolist()

@@ -9,10 +9,11 @@ import numpy as np
 
 from whichway.base.column import Array
 from whichway.base.notes import Note
+from whichway.methods.contract import FELL_BACK
 from whichway.methods.mcm import geovi
 from whichway.methods.mcm.model import Model, get_model
 from whichway.methods.mcm.posterior import GROUP_PAIRS, NOISE_ROUNDS, Posterior
-from whichway.methods.mcm.settings import FELL_BACK, Settings
+from whichway.methods.mcm.settings import Settings
 from whichway.methods.runtime.compiled import call_compiled
 
 _CALM_ROUNDS = 7  # the last four of them are averaged

@@ -7,10 +7,9 @@ from typing import Any, Self
 import numpy as np
 
 from whichway.base.column import Array
-from whichway.base.notes import of_kind
-from whichway.methods.contract import Evidence, Fit, Joint, lazy
+from whichway.methods.contract import Fit, Joint, lazy
 from whichway.methods.mcm.binning import prepare
-from whichway.methods.mcm.settings import FELL_BACK, NIFTY_ROUTES, Settings
+from whichway.methods.mcm.settings import NIFTY_ROUTES, Settings
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,11 +20,6 @@ class Mcm(Joint):
         if method.settings.route in NIFTY_ROUTES:
             return replace(method, extra="mcm", requires=("nifty8",))
         return replace(method, extra=None, requires=())
-
-    def evidence(self, fits: Mapping[str, Fit]) -> Evidence:
-        fell_back = [term for term, fit in fits.items() if of_kind(fit.notes, FELL_BACK)]
-        diagnostics = {f"{FELL_BACK}:{term}": 1.0 for term in fell_back}
-        return replace(super().evidence(fits), diagnostics=diagnostics)
 
 
 def density(fit: Fit, causes: Array, effects: Array) -> Array:

@@ -6,7 +6,6 @@ from whichway.base.errors import InputError, unknown_name
 
 ROUTES = ("dense", "geovi", "nifty", "nifty-warm")
 NIFTY_ROUTES = ("nifty", "nifty-warm")
-FELL_BACK = "fell back"  # a kind of note, and the diagnostic "fell back:TERM", of the route `geovi`
 _LEAST = {"bins": 12, "rounds": 1, "samples": 4}  # h has 6 modes along x, and each needs 2 bins
 
 

@@ -16,7 +16,7 @@ from whichway.replication.study.machine import processor
 
 _PACKAGE = Path(whichway.__file__).parent
 _REPORTED = (
-    *("whichway", "snakemake", "numpy", "scipy", "pandas", "jax", "matplotlib", "seaborn"),
+    *("whichway", "snakemake", "numpy", "scipy", "pandas", "jax", "matplotlib"),
     *("gpflow", "tensorflow", "nifty8", "cdt", "torch", "scikit-learn", "causal-learn"),
 )
 

@@ -6,6 +6,7 @@ import pytest
 pytest.importorskip("gpflow")
 
 from whichway.base.column import Column
+from whichway.methods.contract import FELL_BACK
 from whichway.methods.gplvm.method import GPLVM
 from whichway.methods.gplvm.protocols import polish
 from whichway.methods.gplvm.protocols.method import POLISHED
@@ -38,3 +39,10 @@ def test_it_finds_what_a_fast_fit_that_was_cut_short_has_missed(monkeypatch):
     assert found.value == pytest.approx(fit(GPLVM, term).value, abs=0.5)
     assert len(np.unique(found.arrays["inducing_points"][:, 0])) > 20  # no longer a grid
     assert not fit(POLISHED, term, max_steps=2).converged
+
+
+def test_a_term_that_gpflow_cannot_evaluate_keeps_the_fast_bound_and_says_so():
+    term = Term(CAUSE, CAUSE, marginal=fit(GPLVM, Term(CAUSE)))
+    found = fit(POLISHED, term, max_steps=1)
+    assert [note.kind for note in found.notes] == [FELL_BACK] and not found.converged
+    assert found.value == fit(GPLVM, term).value

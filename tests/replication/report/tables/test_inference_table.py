@@ -1,6 +1,6 @@
 import numpy as np
 
-from whichway.methods.mcm.settings import FELL_BACK
+from whichway.methods.contract import FELL_BACK
 from whichway.replication.report.tables.inference import inference_table
 
 

@@ -7,7 +7,8 @@ import numpy as np
 from scipy.special import expit
 
 from whichway.base.column import Array
-from whichway.base.errors import FitError
+from whichway.base.notes import Note
+from whichway.methods.contract import FELL_BACK
 from whichway.methods.gplvm.core.model import NOISE_FLOOR, w_grid
 from whichway.methods.gplvm.engine import run_alone
 from whichway.methods.gplvm.optimisation import Optimum
@@ -54,7 +55,8 @@ def _polished(term: Term, settings: PolishSettings, run: Run) -> Fit:
             except Breakdown:
                 continue
             return replace(fit, arrays={**fit.arrays, "jitter": np.array(jitter)})
-    raise FitError("GPflow cannot evaluate its bound at the fast engine's optimum")
+    text = "rounding error swamps GPflow's bound at the fast engine's optimum, which was kept."
+    return Fit(optimum.value, converged=False, notes=(Note(FELL_BACK, text),))
 
 
 def _start_at(optimum: Optimum, effect: Array, cause: Array | None) -> tuple[Start, Array]:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from whichway.base.printed_table import PrintedTable, not_run_table
-from whichway.methods.mcm.settings import FELL_BACK
+from whichway.methods.contract import FELL_BACK
 from whichway.replication.report.captions import dataset_label, in_order, method_label, notes_on
 from whichway.replication.report.catalogue import TABLES
 from whichway.replication.report.measures.margins import with_margins
