@@ -22,7 +22,7 @@ def test_every_job_keeps_its_runtime_when_the_default_resources_are_replaced(pro
 def test_no_rule_names_an_environment_without_the_stamp_of_its_pins(project):
     rules = "".join(path.read_text() for path in project.root.glob("workflow/rules/*.smk"))
     named = re.findall(r"conda:\n +(.*)", rules)
-    stamped = ("CORE", "BASELINES", "lambda wildcards: environment(")
+    stamped = ("CORE", "BASELINES", "EFFECTS", "lambda wildcards: environment(")
     assert named and [each for each in named if not each.startswith(stamped)] == []
 
 

@@ -47,6 +47,7 @@ def environment(file):
 
 CORE = environment(plan.stack_file(None))
 BASELINES = environment(plan.stack_file("baselines"))
+EFFECTS = environment(plan.stack_file("effects"))
 
 if workflow.is_main_process:
     for source in plan.sources:
@@ -229,3 +230,14 @@ def fits_of_fetched_data(wildcards):
 
 def as_rst(text):
     return re.sub(r"([\\*`|_])", r"\\\1", text)
+
+
+def effect_parts():
+    generated = [f"generated-{job + 1}" for job in range(config["effects"]["jobs"])]
+    return [*generated, *(part for part in ("planted", "acic") if config["effects"][part])]
+
+
+def effect_settings(wildcards):
+    """Only a part's own, so that a change to another's repeats none of it."""
+    own = [wildcards.part] if wildcards.part in ("planted", "acic") else ["tables", "kinds", "jobs"]
+    return {key: config["effects"][key] for key in own}

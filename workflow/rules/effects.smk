@@ -1,17 +1,5 @@
-EFFECTS = environment(plan.stack_file("effects"))
 EFFECT_SCORES = "results/fits/effects/{part}.csv"
 EFFECT_TABLES = ("coverage", "planted", "acic")
-
-
-def effect_parts():
-    generated = [f"generated-{job + 1}" for job in range(config["effects"]["jobs"])]
-    return [*generated, *(part for part in ("planted", "acic") if config["effects"][part])]
-
-
-def effect_settings(wildcards):
-    """Only a part's own, so that a change to another's repeats none of it."""
-    own = [wildcards.part] if wildcards.part in ("planted", "acic") else ["tables", "kinds", "jobs"]
-    return {key: config["effects"][key] for key in own}
 
 
 # A study of that name in a user's config takes the place of this one.
