@@ -4,7 +4,7 @@
 
 EARLIER.csv is a study's scores.csv, or the NOW.csv of another run. DATASET is ce-tueb, or a set
 such as sim in the folder $WHICHWAY_DATA_MIRROR. To see what another processor would give, run it
-again with XLA_FLAGS=--xla_cpu_max_isa=AVX, and compare the two.
+again with XLA_FLAGS=--xla_cpu_max_isa=AVX and OPENBLAS_CORETYPE=Sandybridge, and compare the two.
 """
 
 import os
