@@ -42,9 +42,10 @@ def test_an_older_file_gets_its_convergence_from_the_notes(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "path", sorted(REFERENCE.glob("*/scores.csv")), ids=lambda p: p.parent.name
+    "outline", sorted(REFERENCE.glob("*/study.json")), ids=lambda p: p.parent.name
 )
-def test_each_reference_copy_opens(path):
+def test_each_reference_copy_opens(outline):
+    path = outline.with_name("scores.csv")
     study = StudyScores(read_scores(path), {}, {})
     assert "ok" in set(study.scores["status"])
     if study.subject != "pairs":  # their tables take long
