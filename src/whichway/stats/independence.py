@@ -150,8 +150,11 @@ def _uncorrelated(a: Array, b: Array, fit: LeastSquares) -> float:
         return float(chdtrc(count, squares))
     # A link would differ between the groups too, and must not count as their noise.
     a_noise, b_noise = (u - v @ np.linalg.lstsq(v, u, rcond=1e-6)[0] for u, v in ((a, b), (b, a)))
-    by_link = [_products(a, b_noise)] * (len(b.T) <= len(a.T))
-    by_link += [_products(a_noise, b)] * (len(a.T) <= len(b.T))
+    by_link = []
+    if len(b.T) <= len(a.T):
+        by_link.append(_products(a, b_noise))
+    if len(a.T) <= len(b.T):
+        by_link.append(_products(a_noise, b))
     noise = np.hstack([each @ whitener for each in by_link])
     design_effect, groups = _design_effect(noise, max(len(a.T), len(b.T)), fit)
     return float(fdtrc(count, groups * count, squares / design_effect / count))

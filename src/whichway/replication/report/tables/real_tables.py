@@ -41,8 +41,9 @@ Record = dict[str, Any]
 
 def real_tables_table(study: StudyScores) -> PrintedTable:
     caption, scores = TABLES["real-tables"].caption, study.scores
-    if "group" not in scores or (scores := scores[scores["group"] != ""]).empty:
+    if "group" not in scores or (scores["group"] == "").all():
         return not_run_table(caption, "The study does not include the real tables.")
+    scores = scores[scores["group"] != ""]
     records, shown = [], []
     for name, whole in scores.groupby("set", sort=False):
         for origins, rows in [("all", whole), ("set-aside", set_aside(whole))]:
