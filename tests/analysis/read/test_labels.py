@@ -185,5 +185,7 @@ def test_none_beside_a_few_doses_is_not_dropped_in_silence(read):
     assert "could mean 0" in with_column(read, ["none", "10", "20"]).problem
     told = with_column(read, ["none", "10", "20"]).with_missing(["none"])
     with_zero = with_column(read, ["none", "0", "20"])
+    many_doses = with_column(read, ["none", *(f"{dose}.5" for dose in range(1, 16))])
+    assert "could mean 0" in many_doses.problem
     measured = with_column(read, ["None", *(f"{height}.5" for height in range(160, 175))])
     assert all(np.isnan(column.numbers()[0]) for column in (told, with_zero, measured))

@@ -68,7 +68,9 @@ class Numbers:
             return
         told = self.cells.options.missing_texts
         unclear = spelling.is_among(texts, [word for word in ("none", "nil") if word not in told])
-        if unclear.sum() >= _LEAST_ARM and len(np.unique(values[self.numbered])) <= _MOST_DOSES:
+        if len(np.unique(values[self.numbered])) > _MOST_DOSES:
+            unclear = unclear & ~matches(texts, "None")  # as Python writes a missing measurement
+        if unclear.sum() >= _LEAST_ARM:
             word = texts.filter(unclear)[0].as_py()
             raise self.cells.refuse(
                 f"has {self.cells.show(unclear)}, which could mean 0 or a missing value",
