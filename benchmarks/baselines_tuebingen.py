@@ -42,8 +42,8 @@ def scores(method: Method, pairs: dict[str, Pair], seed: int = 0) -> pd.DataFram
             found = analyse(method, pair, Run(seed)).evidence
             row = {"score": found.score, **found.diagnostics, "notes": " ".join(found.notes)}
         except (FitError, InputError) as error:
-            row = {"score": 0.0, "notes": f"Failed: {error}"}
-        rows[name] = row | {"seconds": time.process_time() - start}
+            row = {"score": 0.0, "notes": str(error), "failed": 1}
+        rows[name] = {"failed": 0} | row | {"seconds": time.process_time() - start}
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("pair").fillna(0.0)
 
 
@@ -65,7 +65,7 @@ def main() -> None:
         seconds = table.seconds.iloc[1:]  # the first pair pays for the imports
         print(
             f"{name:7} AUC {auc_text(table.score)}, quoted {QUOTED.get(name, '-')}; "
-            f"{table.notes.str.startswith('Failed').sum()} failed; "
+            f"{table.failed.sum()} failed; "
             f"{seconds.mean():.2f} s a pair, at most {seconds.max():.1f}",
             flush=True,
         )

@@ -12,8 +12,8 @@ if TYPE_CHECKING:
     from whichway.analysis.direction.judge import direction
     from whichway.analysis.direction.result import Result
     from whichway.analysis.direction.screen import screen
+    from whichway.analysis.effect.pipeline import effect
     from whichway.analysis.effect.result import Effect
-    from whichway.analysis.effect.size import effect
     from whichway.analysis.graph.find import graph
     from whichway.analysis.graph.result import Graph
 
@@ -39,7 +39,7 @@ _MODULES = {
     "Result": "direction.result",
     "describe": "describe.report",
     "direction": "direction.judge",
-    "effect": "effect.size",
+    "effect": "effect.pipeline",
     "graph": "graph.find",
     "screen": "direction.screen",
 }

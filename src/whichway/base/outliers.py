@@ -1,7 +1,7 @@
 """Rows that lie so far out that they are probably faults, and would decide the direction."""
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from whichway.base.column import Array
 from whichway.base.memo import remembered
@@ -11,7 +11,10 @@ from whichway.base.skew import fit_logarithm
 from whichway.base.ties import spread
 
 _TAIL = 0.05  # the share of rows at each end that may be outliers without moving the fence
-_APART = 100.0  # ranges of the other values; a real point mass, as at zero, lies far nearer
+# A fill value lies this many ranges of the other values from them. No top price or top dose lies
+# as far as the first, which is for a number that is written like a code. No real point mass, as
+# at zero, lies as far as the second, which is for any number.
+_APART_IF_CODE, _APART = 10.0, 100.0
 OUTLIERS = "outliers"  # the kind of a note
 _STEP = 2.0**-30  # far below any real precision; it absorbs the rounding error of a change of units
 _HUGE = 1e100  # only an outlier is this many units out, and its square is still finite
@@ -85,9 +88,17 @@ def fill_values(column: Array) -> NDArray[np.bool_]:
         # Two values beside a far one may be the doses of a design.
         if codes and len(rest) >= MIN_ROWS and len(np.unique(rest)) > 2:
             gap = min(np.abs(rest - code / 2).min() for code in codes)
-            if gap / _APART > np.ptp(rest) * (1 + 1e-6):
+            if is_fill_value(gap, np.ptp(rest), like_a_code=False):
                 return coded
     return np.zeros(len(column), dtype=bool)
+
+
+def is_fill_value(
+    gap: ArrayLike, others_range: ArrayLike, *, like_a_code: bool
+) -> NDArray[np.bool_]:
+    """Whether a value at this gap from the others is too far out to be a measurement."""
+    ranges = _APART_IF_CODE if like_a_code else _APART
+    return np.divide(gap, ranges) > np.multiply(others_range, 1 + 1e-6)
 
 
 def central_range(column: Array) -> tuple[float, float]:

@@ -63,7 +63,7 @@ OUR_SEARCHES = {("graph", "whichway"), ("real-tables", "whichway")}
     [
         ("methods/mcm/model.py", set()),
         ("methods/baselines/igci.py", set()),
-        ("analysis/effect/size.py", set()),
+        ("analysis/effect/pipeline.py", set()),
         ("methods/gplvm/core/bound.py", {("covariates", "auto")}),  # through a lazy import
         ("analysis/graph/learner/weights.npz", OUR_SEARCHES),
         ("analysis/direction/context.py", {("covariates", "auto"), ("covariates", "instant")}),

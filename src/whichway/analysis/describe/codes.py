@@ -9,6 +9,7 @@ import numpy as np
 from scipy.special import bdtrc
 
 from whichway.base.column import Array, Column
+from whichway.base.outliers import is_fill_value
 from whichway.base.ties import ranks
 
 _NINES = [10.0**digits - 1 for digits in range(2, 11)]
@@ -24,7 +25,6 @@ _SURVEY_CODES = (7, 8, 9)  # only above a scale such as 1 to 5
 # What NetCDF, climate models and rasters write for no data. Files round them to a few digits.
 _NO_DATA = (1e20, 1e30, 9.96921e36, float(np.finfo(np.float32).max), float(np.finfo(float).max))
 
-_FAR = 10  # ranges of the other values; no top price or top dose lies so far from the rest
 _APART = 2  # times the widest of the next steps: the scale has skipped a value
 _NEXT_STEPS = 10
 _FEW_ROWS = 3  # fewer are the end of a thin tail as often as a code
@@ -69,7 +69,7 @@ def suspects(column: Column) -> list[Suspect]:
             lies = _within_the_scale(levels, counts, at, low)
         else:
             lies = _beyond_the_scale(halves, counts, at, low, high)
-        if lies is Lies.APART and _is_planned(counts):
+        if lies is Lies.APART and _is_balanced(counts):
             lies = Lies.AMONG
         if lies and at > high and _end_in_nine(levels[low : high + 1]):
             lies = Lies.APART if lies is Lies.FAR else Lies.AMONG
@@ -118,7 +118,7 @@ def _beyond_the_scale(
     else:
         outwards = levels[high] - levels[at : low + 1][::-1]
     # Each step outwards, against the range of the values before it. 99 is as far as 98 is.
-    if (np.diff(outwards) / _FAR > outwards[:-1]).any():
+    if is_fill_value(np.diff(outwards), outwards[:-1], like_a_code=True).any():
         return Lies.FAR
     beyond_the_range = outwards[-1] / 2 > outwards[0]
     if counts[at] >= _FEW_ROWS or beyond_the_range or levels[at] < 0 < levels[low]:
@@ -139,7 +139,7 @@ def _within_the_scale(levels: Array, counts: np.ndarray, at: int, low: int) -> L
     return None
 
 
-def _is_planned(counts: np.ndarray) -> bool:
+def _is_balanced(counts: np.ndarray) -> bool:
     """Whether a few values have equal rows, as the levels of an experiment have and no code has."""
     return bool(len(counts) <= _DESIGN_LEVELS and np.ptp(counts) <= _BALANCE * counts.mean())
 

@@ -7,8 +7,8 @@ from contextlib import suppress
 from typing import Any
 
 from whichway.analysis.describe.choices import NONE
+from whichway.analysis.effect.pipeline import effect_of
 from whichway.analysis.effect.question import checked_question
-from whichway.analysis.effect.size import effect_of
 from whichway.analysis.options import from_flags, read_file
 from whichway.analysis.outputs import writing
 from whichway.analysis.read.table import Table

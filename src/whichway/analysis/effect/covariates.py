@@ -14,7 +14,7 @@ import numpy as np
 
 from whichway.analysis.effect import trees
 from whichway.analysis.effect.comparison import Comparison
-from whichway.analysis.effect.shared import groups_sharing
+from whichway.analysis.effect.group_level import groups_sharing
 from whichway.base.column import Array, Column, standardise
 from whichway.base.errors import InputError, listed
 from whichway.stats.additive.basis import Basis

@@ -1,6 +1,6 @@
 """From a comparison to the figures of its effect, through whichever designs it has."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 
@@ -16,26 +16,20 @@ from whichway.analysis.effect.designs.instrument import size_by_instruments
 from whichway.analysis.effect.designs.rollout import find_rollout, size_rollout, with_one_effect
 from whichway.analysis.effect.designs.series import for_serial_rows
 from whichway.analysis.effect.designs.survival import TimeLived
+from whichway.analysis.effect.interval import contrasts_with_intervals
 from whichway.analysis.effect.model import EffectModel, fit_model
 from whichway.analysis.effect.question import AMONG, Question
 from whichway.analysis.effect.sizing import (
-    Contrast,
     HeldFixed,
     Sizing,
-    contrasts_of,
     differ,
     intervals_of,
     outline,
 )
 from whichway.base.column import Column
 from whichway.base.errors import InputError
-from whichway.stats.robust import TINY, Estimates
+from whichway.stats.robust import Estimates
 from whichway.stats.shape import turns
-
-Ends = Sequence[tuple[float, float]]
-_AKAIKE = 2.0  # the squared t from which a term lowers the error of a prediction
-_SHORT_STRETCH = 0.5  # of the variance of x, which lies within the groups
-_FAR_NARROWER = 0.75  # the ratio of a straight line's interval to that which allows for bends
 
 
 def size_effect(
@@ -81,11 +75,13 @@ def _size(
         return size_by_instruments(layout, at), None
 
     model, sizing = _model_and_outline(layout, at, question.among)
-    found, contrasts, line = _contrasts(model, sizing.ends, [np.ones(len(model.over), bool)])
+    found, contrasts, line = contrasts_with_intervals(
+        model, sizing.ends, [np.ones(len(model.over), bool)]
+    )
     sizing, curve = _with_curve(model, replace(sizing, contrasts=contrasts, line=line), found)
     comparison = model.comparison
     if comparison.by:
-        each, shown, _ = _contrasts(model, sizing.ends, subgroups.parts(comparison))
+        each, shown, _ = contrasts_with_intervals(model, sizing.ends, subgroups.parts(comparison))
         by_subgroup = subgroups.compared(comparison, each)._replace(contrasts=shown)
         sizing = replace(sizing, subgroups=by_subgroup)
     if time_lived:
@@ -124,7 +120,7 @@ def _model_and_outline(
         if asked is None and comparison.given and arms.overlap_poorly:
             everyone = [np.ones(len(comparison), bool)]
             estimates = {
-                each: _contrasts(arms.model_among(each), sizing.ends, everyone)[1][0]
+                each: contrasts_with_intervals(arms.model_among(each), sizing.ends, everyone)[1][0]
                 for each in AMONG
             }
             among.require_agreement(arms, comparison.x.name, estimates)
@@ -138,48 +134,6 @@ def _model_and_outline(
         notes=(*among.notes_on_overlap(model, arms, population), *on_rows, *sizing.notes),
     )
     return (arms.model_among(population) if arms else model), sizing
-
-
-def _contrasts(
-    model: EffectModel, ends: Ends, parts: Sequence[np.ndarray]
-) -> tuple[Estimates, tuple[Contrast, ...], Contrast | None]:
-    """Return the estimates in each part of the rows, as they are and as they are shown.
-
-    The third is the slope of a straight line, if that is worth showing beside the average slope.
-    """
-    if ends:
-        found = model.differences(ends[0][0], np.array([end for _, end in ends]), parts)
-        return found, contrasts_of(found), None
-    if model.bends or _moves_little(model):
-        found = model.slopes(parts, model.bends)
-        return found, contrasts_of(found), None
-    found = model.slopes(parts, model.allowed_bends)
-    straight = model.slopes(parts, 0)
-    estimates = (found.unit * _as_far_as_shown(model, straight, found)).tolist()
-    pairs = zip(contrasts_of(found), estimates, strict=True)
-    contrasts = tuple(contrast._replace(estimate=estimate) for contrast, estimate in pairs)
-    narrower = straight.margins[0] < _FAR_NARROWER * found.margins[0]
-    line = contrasts_of(straight)[0] if narrower else None
-    return replace(found, plain_errors=straight.plain_errors), contrasts, line
-
-
-def _moves_little(model: EffectModel) -> bool:
-    """Whether each group sees only a short stretch of x, along which a faint bend is straight."""
-    lines = model.comparison.causes
-    return bool(model.rows.deviations(lines).var() < _SHORT_STRETCH * lines.var())
-
-
-def _as_far_as_shown(model: EffectModel, straight: Estimates, bent: Estimates) -> np.ndarray:
-    """Move each straight slope towards the bent one, as far as their gap is more than noise.
-
-    A bend too faint to detect can still halve an average slope, so the interval is the bent one's.
-    But where the curve is straight, that slope is the noisier by far.
-    """
-    gaps = bent.values - straight.values
-    noise = model.fit.estimates(bent.weights - straight.weights).errors
-    moved = straight.values + gaps * np.maximum(1 - _AKAIKE * noise**2 / (gaps**2 + TINY), 0)
-    reach = np.sqrt(_AKAIKE) * bent.errors  # so that it always lies well inside the interval
-    return np.clip(moved, bent.values - reach, bent.values + reach)
 
 
 def _with_curve(model: EffectModel, sizing: Sizing, found: Estimates) -> tuple[Sizing, Estimates]:

@@ -14,7 +14,7 @@ import numpy as np
 
 from whichway.analysis.effect.comparison import Comparison
 from whichway.analysis.effect.covariates import EXACT, Covariates, Part, stacked
-from whichway.analysis.effect.shared import groups_sharing, rows_per_unit
+from whichway.analysis.effect.group_level import groups_sharing, rows_per_unit
 from whichway.base.column import Array, Column, standardise
 from whichway.stats.additive.regression import bases_of
 from whichway.stats.additive.stepwise import Stepwise, Term, products

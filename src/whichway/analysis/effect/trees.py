@@ -11,7 +11,7 @@ from itertools import islice
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from whichway.analysis.effect.shared import rows_per_unit
+from whichway.analysis.effect.group_level import rows_per_unit
 from whichway.base.column import Array, Column, standardise
 from whichway.base.ties import ranks
 from whichway.stats.additive.stepwise import Stepwise, Term

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from whichway.analysis.effect.size import effect
+from whichway.analysis.effect.pipeline import effect
 from whichway.base.errors import InputError, unknown_name
 from whichway.replication.datasets.known_effects import ASSIGNMENTS, acic, planted
 from whichway.replication.datasets.real_tables import table_names

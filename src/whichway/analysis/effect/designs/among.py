@@ -10,9 +10,9 @@ from scipy.special import expit, fdtrc, logit
 
 from whichway.analysis.effect.comparison import Comparison
 from whichway.analysis.effect.covariates import EXACT
+from whichway.analysis.effect.group_level import rows_per_unit
 from whichway.analysis.effect.model import EffectModel
 from whichway.analysis.effect.scale import Scale, rounded
-from whichway.analysis.effect.shared import rows_per_unit
 from whichway.analysis.effect.sizing import Balance, Contrast
 from whichway.base.column import Array, Column
 from whichway.base.errors import InputError, listed

@@ -10,8 +10,8 @@ import numpy as np
 
 from whichway.analysis.describe.groups import labels_most_rows
 from whichway.analysis.effect.comparison import Comparison
+from whichway.analysis.effect.group_level import share_within
 from whichway.analysis.effect.model import EffectModel
-from whichway.analysis.effect.shared import share_within
 from whichway.analysis.effect.sizing import Sizing
 from whichway.analysis.rows.between import NEARLY_NONE
 from whichway.base.column import Array, Column
