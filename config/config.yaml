@@ -370,7 +370,7 @@ studies:
       - {datasets: [bci-default], methods: [mcm1]}
       - {datasets: [bci-default], methods: [mcm1-geovi], pairs: 50}
       - {datasets: [bci-default], methods: [mcm1-nifty], pairs: 5}
-      - {datasets: [ce-tueb], methods: &checked [gplvm, gplvm-polished], pairs: 20}
+      - {datasets: [ce-tueb], methods: &checked [gplvm, gplvm-polished], pairs: 50}
       - {datasets: [ce-multi-first5], methods: *checked}
     methods:
       gplvm: {settings: {max_rows: 150}}

@@ -41,8 +41,11 @@ def test_it_finds_what_a_fast_fit_that_was_cut_short_has_missed(monkeypatch):
     assert not fit(POLISHED, term, max_steps=2).converged
 
 
-def test_a_term_that_gpflow_cannot_evaluate_keeps_the_fast_bound_and_says_so():
-    term = Term(CAUSE, CAUSE, marginal=fit(GPLVM, Term(CAUSE)))
+@pytest.mark.parametrize("case", ["no noise", "spikes"])
+def test_a_term_that_gpflow_cannot_evaluate_keeps_the_fast_bound_and_says_so(case):
+    term = Term(Column("y", np.random.default_rng(0).poisson(3, 150).astype(float)))
+    if case == "no noise":
+        term = Term(CAUSE, CAUSE, marginal=fit(GPLVM, Term(CAUSE)))
     found = fit(POLISHED, term, max_steps=1)
     assert [note.kind for note in found.notes] == [FELL_BACK] and not found.converged
     assert found.value == fit(GPLVM, term).value

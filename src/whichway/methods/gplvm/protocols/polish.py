@@ -26,6 +26,7 @@ from whichway.methods.terms import Fit, Run, Term
 
 # The first at which GPflow's bound at the start is sound. Each costs N · jitter / 2σ² nats at most.
 _JITTERS = (1e-8, 1e-6, 1e-4)
+_SAME_START = 2.0  # nats; if its bound is further from ours, GPflow would check another problem
 _FLOOR = NOISE_FLOOR * (1 - 1e-9)  # a start may lie on the fast engine's, which GPflow refuses
 _LEAST_VARIANCE = 1e-10  # the fast engine switches a kernel off with far less
 _FLAT_SCALE = 1e4  # stands for an infinite length scale in x
@@ -51,11 +52,13 @@ def _polished(term: Term, settings: PolishSettings, run: Run) -> Fit:
             trainer = traced_trainer(ClosedFormTrainer, inputs, points, jitter, _FLOOR, run.device)
             trainer.load(effect, cause, start, variances)
             try:
+                if abs(trainer.bound(trainer.position())[0] - optimum.value) > _SAME_START:
+                    continue
                 fit = _climb(trainer, len(effect), settings)
             except Breakdown:
                 continue
             return replace(fit, arrays={**fit.arrays, "jitter": np.array(jitter)})
-    text = "rounding error swamps GPflow's bound at the fast engine's optimum, which was kept."
+    text = "rounding error or its jitter swamps GPflow's bound, so the fast engine's was kept."
     return Fit(optimum.value, converged=False, notes=(Note(FELL_BACK, text),))
 
 
