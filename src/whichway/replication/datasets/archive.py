@@ -131,9 +131,11 @@ def _decoded(part: dict[str, Any], cells: list[Any]) -> Any:
     if "@array" in part:
         array, cells[0] = np.split(cells[0], [part["@array"]])
         return array.astype(part["dtype"])
-    if name := part.pop("@class", None):
+    name = part.pop("@class", None)
+    if name:
+        facts = part.pop("note_facts", {})
         own = {key: tuple(value) if type(value) is list else value for key, value in part.items()}
         if "notes" in own:
-            own["notes"] = restored(own["notes"], own.pop("note_facts", {}))
+            own["notes"] = restored(own["notes"], facts)
         return _CLASSES[name](**own)
     return part
