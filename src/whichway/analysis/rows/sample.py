@@ -7,7 +7,6 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from whichway.analysis.rows.between import by_groups
 from whichway.base.column import Column
 from whichway.base.errors import InputError
 from whichway.base.lone_rows import is_alone
@@ -89,6 +88,9 @@ class Sample:
 
     def pair(self, x: str, y: str, given: Sequence[str] = ()) -> Pair:
         """Return two columns and their covariates, on the rows that are complete for them."""
+        # Imported late, so that a job which only reads an archive need not load SciPy.
+        from whichway.analysis.rows.between import by_groups
+
         first, second = self[x], self[y]
         covariates = [self[name] for name in given if name in self.names]  # one may be the group
         # A column that is judged or given cannot also be what puts its link in doubt.
@@ -102,7 +104,10 @@ class Sample:
             pair = by_groups(pair)
             if not pair.group:  # the groups' means have no past
                 return pair
-        return self._with_past(pair) if self.past else pair
+        if not self.past:
+            return pair
+        pair = self._with_past(pair)
+        return by_groups(pair) if pair.group else pair
 
     def _with_past(self, pair: Pair) -> Pair:
         assert self.time and pair.time and pair.places is not None
@@ -132,4 +137,4 @@ class Sample:
                 f"the groups of {pair.group.name!r} are too short for {steps}: "
                 f"some must have {self.lags + 2} rows in a row"
             )
-        return by_groups(pair) if pair.group else pair
+        return pair
