@@ -18,6 +18,7 @@ CONFIDENCE = 0.95
 LEAST_KEPT = 1e-4  # of a row's noise, by the fit; with less, its residual says nothing of it
 TINY = 1e-300  # keeps a division by zero finite
 _RANK_TOLERANCE = 1e-11  # of a variance; the sums of squares are exact to about 1e-14
+_BEYOND_ROUNDING = 1e-6  # of a variance; features are rounded to about 1e-8 of a deviation
 _MANY_CLUSTERS = 1000  # from here on, the fit hardly ties one cluster's residuals to another's
 _SKEWED = 1.0  # the skewness of noise from which a symmetric interval misses on one side
 
@@ -60,10 +61,13 @@ class Rows:
     def times(self, weights: np.ndarray) -> "Rows":
         return replace(self, weights=self.scaled_weights * weights)
 
+    def also_clustered(self, *groups: Groups) -> "Rows":
+        """Return the rows with further groups within which the noise may be related."""
+        return replace(self, other_clusters=(*self.other_clusters, *groups))
+
     def also_between(self, *groups: Groups) -> "Rows":
         """Return the rows with further groups to which x may have been assigned."""
-        other_clusters = (*self.other_clusters, *groups)
-        return replace(self, other_clusters=other_clusters, between=(*self.between, *groups))
+        return replace(self.also_clustered(*groups), between=(*self.between, *groups))
 
     def deviations(self, values: Array) -> Array:
         """Each value less the mean, or less its group's level."""
@@ -198,6 +202,16 @@ class RobustFit:
         """Also of the rows that have no weight in the fit."""
         explained = self.coefficients @ self.features
         return self._target - self.rows.deviations(self._target - explained)
+
+    def predictable(self) -> np.ndarray:
+        """Return whether each row's fitted value is estimable, also if it has no weight.
+
+        It is not if the row's features reach in a direction in which no fitted row's do.
+        """
+        directions = self._inverse / np.linalg.norm(self._inverse, axis=0)
+        deviations = self.rows.deviations(self.features)
+        beyond = deviations - directions @ (directions.T @ deviations)
+        return np.sum(beyond**2, axis=0) < _BEYOND_ROUNDING
 
     def weights_of(self, contrasts: Array) -> Array:
         """Return a, such that aᵀy is `contrasts` times the coefficients."""

@@ -1,6 +1,7 @@
 """Which values of x are compared: the two that a caller names, or each arm with the reference."""
 
 import re
+import shlex
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -8,27 +9,63 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from whichway.analysis.effect.comparison import Comparison
 from whichway.analysis.effect.scale import Scale
 from whichway.base.column import Array, Column, folded
 from whichway.base.errors import InputError, listed
 from whichway.stats.treatment import has_arms
 
-_REFERENCE = re.compile(r"(?<![^\W_])(controls?|ctrl|placebo|none)(?![^\W_])")
+_REFERENCE = re.compile(r"(?<![^\W_])(controls?|ctrl|placebo|none|untreated|unexposed)(?![^\W_])")
+_NEGATION = r"(un|in|non|not|no|never|without)[\W_]*"
+# These tell two arms apart. Among more, "no answer" or "treatment B" says nothing of a reference.
+_LACKING = re.compile(r"(no|not|non|never|without)(?![^\W_]).*|n|false|off|absent")
+_HAVING = re.compile(r"treat|treated|treatment|exposed|intervention")
 
 
 def with_reference_first(x: Column) -> Column:
-    """Put an arm that is called control, placebo or none first, if the labels are only sorted."""
-    labels = [folded(label) for label in x.levels]
-    references = [at for at, label in enumerate(labels) if _REFERENCE.search(label)]
-    if len(references) > 1:  # such as "control" beside "pest control"
-        references = [at for at in references if _REFERENCE.fullmatch(labels[at])]
-    if len(references) != 1 or _has_own_order(x):
+    """Put the arm first whose label says that it lacks the treatment, if they are only sorted."""
+    reference = _named_reference(x)
+    if reference is None or _has_own_order(x):
         return x
-    order = [*references, *(at for at in range(len(labels)) if at not in references)]
+    order = [reference, *(at for at in range(len(x.levels)) if at != reference)]
     seen = ~np.isnan(x.values)
     codes = np.full(len(seen), np.nan)
     codes[seen] = np.argsort(order)[x.values[seen].astype(int)]
     return replace(x, values=codes, levels=tuple(x.levels[at] for at in order))
+
+
+def _named_reference(x: Column) -> int | None:
+    labels = [folded(label) for label in x.levels]
+    readings = [
+        [bool(_REFERENCE.search(label)) for label in labels],
+        [bool(_REFERENCE.fullmatch(label)) for label in labels],  # beside "pest control"
+        [_negates(label, labels) for label in labels],
+    ]
+    if len(labels) == 2:
+        readings.append([bool(_LACKING.fullmatch(label)) for label in labels])
+        readings.append([not _HAVING.fullmatch(label) for label in labels])
+    return next((each.index(True) for each in readings if sum(each) == 1), None)
+
+
+def _negates(label: str, labels: list[str]) -> bool:
+    """Whether it is another of the labels with a negation before it, as "unvaccinated" is."""
+    return any(re.fullmatch(_NEGATION + re.escape(other), label) for other in labels)
+
+
+def is_only_sorted(x: Column) -> bool:
+    """Whether nothing but the alphabet has put the first of x's labels first."""
+    return bool(x.levels) and _named_reference(x) != 0 and not _has_own_order(x)
+
+
+def require_a_treated_arm(comparison: Comparison, at: tuple[float, float] | None) -> None:
+    if at is not None or not comparison.only_sorted:
+        return
+    x = comparison.x
+    first, second = (shlex.quote(x.levels[int(code)]) for code in comparison.treatment.values[:2])
+    raise InputError(
+        f"the labels of {x.name!r} do not say which arm is the treated one; give --at {first} "
+        f"{second} if it is {second}, or --at {second} {first} if it is {first}"
+    )
 
 
 def _has_own_order(x: Column) -> bool:

@@ -30,6 +30,7 @@ class Comparison:
     events: Array | None = None  # 1 where the time y ended in the event, and 0 where it is censored
     labels: tuple[Column, ...] = ()  # the table's other labels, which never change the estimate
     ungrouped: bool = False  # whether the user says that the rows are in no groups
+    only_sorted: bool = False  # whether only the alphabet has chosen x's reference arm
     fixed: tuple[str, ...] = ()  # the names of the group and the time, if rows are compared within
     clauses: tuple[str, ...] = ()  # for the first sentence, on whatever else shapes the answer
     notes: tuple[Note, ...] = ()

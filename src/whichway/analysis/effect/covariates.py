@@ -41,9 +41,14 @@ Candidate = tuple[tuple[str, ...], Term]
 
 
 class Covariates:
-    """A growing set of terms. `causes` are the lines of x, or of its instruments."""
+    """A growing set of terms. `causes` are the lines of x, or of its instruments.
 
-    def __init__(self, comparison: Comparison, rows: Rows, causes: Array) -> None:
+    `stated` are features that a design adds as they are.
+    """
+
+    def __init__(
+        self, comparison: Comparison, rows: Rows, causes: Array, stated: Array | None = None
+    ) -> None:
         self._comparison = comparison
         if sharing := groups_sharing(comparison.given, rows):
             rows = replace(rows, clusters=sharing)
@@ -55,6 +60,8 @@ class Covariates:
         bases: list[tuple[tuple[str, ...], Basis]] = [((n,), b) for n, b in self.bases.items()]
         bases += [((), basis) for basis in bases_of(comparison.held)]
         self._parts = [Part(names, line_of(basis)) for names, basis in bases]
+        if stated is not None:
+            self._parts.append(Part((), stated))
         self._boosted: list[Part] = []  # the predictions of x
         targets = np.vstack([causes, comparison.target])
         self._candidates = _curves(bases) + _products(self.bases, targets, rows)

@@ -7,7 +7,7 @@ import numpy as np
 
 from whichway.analysis.describe.decisions import MISSING_CODE, NUMBERS_AS_LABELS
 from whichway.analysis.describe.described_table import DescribedTable
-from whichway.analysis.effect.at import with_reference_first
+from whichway.analysis.effect.at import is_only_sorted, with_reference_first
 from whichway.analysis.effect.comparison import Comparison
 from whichway.analysis.effect.designs import panel, series, subgroups, survival, weights
 from whichway.analysis.effect.question import Question
@@ -69,8 +69,13 @@ def comparison_of(
     names = list(dict.fromkeys([*covariates, *question.subgroups]))
     names = [name for name in names if name in sample.names]
     x = sample[question.x]
+    if question.in_own_order:  # pandas sorts the categories, unless it is given their order
+        only_sorted = is_only_sorted(x) and list(x.levels) == sorted(x.levels)
+    else:
+        x = with_reference_first(x)
+        only_sorted = is_only_sorted(x)
     comparison = Comparison(
-        x=x if question.in_own_order else with_reference_first(x),
+        x=x,
         y=sample[question.y],
         places=sample.places,
         weights=np.ones(len(sample)),
@@ -82,6 +87,7 @@ def comparison_of(
         instruments=tuple(sample[name] for name in question.instruments),
         labels=tuple(c.take(sample.places) for c in described.labels({*sample.names, *nodes})),
         ungrouped=described.choices.group is False,
+        only_sorted=only_sorted,
         clauses=_clauses_on_decisions(sample),
     )
     if question.event:

@@ -9,8 +9,9 @@ from scipy.special import ndtri
 from threadpoolctl import threadpool_limits
 
 from whichway.analysis.effect import ratio, trust
+from whichway.analysis.effect.at import require_a_treated_arm
 from whichway.analysis.effect.comparison import Comparison
-from whichway.analysis.effect.designs import among, groups, labels, panel, subgroups
+from whichway.analysis.effect.designs import among, assignment, groups, labels, panel, subgroups
 from whichway.analysis.effect.designs.groups import Layout
 from whichway.analysis.effect.designs.instrument import size_by_instruments
 from whichway.analysis.effect.designs.rollout import find_rollout, size_rollout, with_one_effect
@@ -58,17 +59,23 @@ def _size(
     place: Callable[[int], str],
 ) -> tuple[Sizing, Column | None]:
     """Also return another label of the table that may change the answer."""
-    among.require_two_arms(comparison, question.among)
     time_lived = None
     if comparison.events is not None:
         time_lived = TimeLived(comparison, question.until)
         comparison = time_lived.as_outcome()
     layout = panel.with_time(groups.layout_of(comparison))
-    rollout = None if comparison.instruments else find_rollout(layout)
+    rollout = None if comparison.instruments else find_rollout(layout, at)
     if rollout:
         if question.among in (None, "treated"):
             return size_rollout(rollout, at), None
         layout = with_one_effect(layout, question.among)
+    elif len(layout.comparison.fixed) == 2:
+        layout = panel.with_assumptions(layout)
+    among.require_two_arms(comparison, question.among)
+    if question.among == "treated":
+        require_a_treated_arm(comparison, at)
+    sharing = assignment.sharing_x(layout.comparison)
+    layout = layout._replace(rows=layout.rows.also_clustered(*sharing.values()))
     carriers = labels.carriers_of_x(layout.comparison)
     layout = layout._replace(rows=layout.rows.also_between(*carriers.values()))
     if comparison.instruments:
@@ -94,6 +101,7 @@ def _size(
     )
     sizing = replace(sizing, sensitivity=trust.sensitivity(model, contrasts, found), notes=notes)
     sizing = labels.saying_clusters(sizing, comparison, carriers, found)
+    sizing = assignment.saying_clusters(sizing, comparison, sharing, found)
     return sizing, labels.most_telling(model, found)
 
 
@@ -123,10 +131,11 @@ def _model_and_outline(
                 each: contrasts_with_intervals(arms.model_among(each), sizing.ends, everyone)[1][0]
                 for each in AMONG
             }
-            among.require_agreement(arms, comparison.x.name, estimates)
+            among.require_agreement(arms, comparison.x, estimates)
     sizing = replace(
         sizing,
         among=population,
+        treated=sizing.ends[0][1] if arms else None,
         balance=arms.balance(population) if arms else None,
         bends=bool(model.bends),
         modified_by=model.modified_by,

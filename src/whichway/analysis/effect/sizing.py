@@ -138,6 +138,8 @@ class Sizing:
     bends: bool = False
     modified_by: tuple[str, ...] = ()
     among: str = "all"
+    treated: float | None = None  # the arm that "treated" means, if x has two
+    base: float | None = None  # of a rollout: the value of x before it starts
     balance: tuple[Balance, ...] | None = None
     sensitivity: Sensitivity | None = None
     subgroups: Subgroups | None = None

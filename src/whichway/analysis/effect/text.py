@@ -134,10 +134,18 @@ class Report:
             moves = "it moves" if len(names) == 1 else "they move"
             return f"By the {instruments}, and for those whose {self.x.name} {moves}"
         if sizing.among == "treated":
-            return "On average among the treated rows"
+            return f"On average among the treated rows{self._who_is_treated()}"
         if sizing.among == "overlap":
             return "On average among the rows where the arms overlap"
         return "On average"
+
+    def _who_is_treated(self) -> str:
+        sizing, x = self.sizing, self.x
+        if sizing.treated is not None:
+            return f" ({x.name} = {x.shown(sizing.treated)})"
+        if sizing.base is not None:
+            return f" ({x.name} other than {x.shown(sizing.base)})"
+        return ""  # an older pickle has neither
 
     def _ending(self) -> str:
         sizing = self.sizing

@@ -172,7 +172,7 @@ def _decided_by(cut_off: str, comparison: Comparison) -> InputError:
     )
 
 
-def require_agreement(arms: Arms, x: str, estimates: dict[str, Contrast]) -> None:
+def require_agreement(arms: Arms, x: Column, estimates: dict[str, Contrast]) -> None:
     """Stop and ask, if it matters which of the rows the average is over."""
     found = list(estimates.values())
     widths = [each.high - each.low for each in found]
@@ -187,10 +187,12 @@ def require_agreement(arms: Arms, x: str, estimates: dict[str, Contrast]) -> Non
     for among, contrast in estimates.items():
         estimate, low, high = rounded(contrast[:3])
         readings.append(f"{estimate} ({low} to {high}) with --among {among}")
+    treated = Scale(x.name, x.levels).arm(x.values[arms.treated][0])
     raise InputError(
-        f"the arms of {x!r} hardly overlap: by their covariates, {arms.unmatched('all'):.0%} of "
-        "the rows had next to no chance of the other arm. So the answer depends on whom it is "
-        f"about: {'; '.join(readings)}. Choose one; the first is extrapolated"
+        f"the arms of {x.name!r} hardly overlap: by their covariates, {arms.unmatched('all'):.0%} "
+        "of the rows had next to no chance of the other arm. So the answer depends on whom it is "
+        f"about: {'; '.join(readings)}. Choose one; the first is extrapolated, and the second is "
+        f"for the rows with {treated}"
     )
 
 

@@ -116,6 +116,12 @@ def with_time(layout: Layout) -> Layout:
     return Layout(comparison, rows, phrase)
 
 
+def with_assumptions(layout: Layout) -> Layout:
+    """Say what one fit to all rows assumes, once both units and periods are held fixed."""
+    clause = "assuming parallel trends and an effect that neither builds up nor lingers"
+    return layout._replace(comparison=layout.comparison.saying(clause))
+
+
 def _are_enough(comparison: Comparison, periods: Groups) -> bool:
     treatment = comparison.treatment
     if not treatment.arms:

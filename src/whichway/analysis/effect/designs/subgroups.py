@@ -44,10 +44,15 @@ def parts(comparison: Comparison) -> list[np.ndarray]:
     return [by.values == code for code in range(len(by.levels))] if by else []
 
 
-def require_comparisons(comparison: Comparison, ends: Sequence[tuple[float, float]]) -> None:
+def require_one_comparison(comparison: Comparison, ends: Sequence[tuple[float, float]]) -> None:
     x = comparison.x
     if len(ends) > 1:
         raise InputError(f"--by needs one comparison, so choose two arms of {x.name!r} with --at")
+
+
+def require_comparisons(comparison: Comparison, ends: Sequence[tuple[float, float]]) -> None:
+    x = comparison.x
+    require_one_comparison(comparison, ends)
     measured = [part & comparison.measured for part in parts(comparison)]
     if not comparison.treatment.arms:
         middles = [np.median(x.values[part]) if part.any() else 0 for part in measured]

@@ -1,0 +1,69 @@
+"""The level at which x was assigned in a panel, such as the states in which its counties lie.
+
+The units of one state share its shocks as well as its policy, so they are not independent.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from whichway.analysis.describe.name_hints import hints_at_labels
+from whichway.analysis.effect.comparison import Comparison
+from whichway.analysis.effect.sizing import Sizing
+from whichway.analysis.rows.between import NEARLY_NONE, varies
+from whichway.base.column import Column
+from whichway.base.notes import Note
+from whichway.stats.panel import Groups
+from whichway.stats.robust import Estimates
+
+_FEWEST_LABELS = 4  # as two in each of two arms
+_MOST_TRIED = 3  # the coarsest first; each costs another variance
+
+
+def sharing_x(comparison: Comparison) -> dict[str, Groups]:
+    """Return the labels that hold whole units, and whose units have one x in each period."""
+    if len(comparison.fixed) < 2:
+        return {}
+    assert comparison.group and comparison.time
+    units, periods = Groups(comparison.group.values), Groups(comparison.time.values)
+    in_periods = _mean_square(comparison, periods)
+    given = [c for c in comparison.given if c.kind == "nominal" or hints_at_labels(c.name)]
+    found = {}
+    for label in (*comparison.labels, *given):
+        groups = _groups(label, units)
+        if varies(label, comparison.group) or not _FEWEST_LABELS <= len(groups) < len(units):
+            continue
+        cells = Groups(groups.codes * len(periods) + periods.codes)
+        if cells.freedom and _mean_square(comparison, cells) < NEARLY_NONE * in_periods:
+            found[label.name] = groups
+    coarsest = sorted(found, key=lambda name: (len(found[name]), name))[:_MOST_TRIED]
+    return {name: found[name] for name in coarsest}
+
+
+def _groups(label: Column, units: Groups) -> Groups:
+    """A unit without the label belongs with no other."""
+    own = np.nanmin(label.values, initial=0) - 1 - units.codes
+    return Groups(np.where(np.isnan(label.values), own, label.values))
+
+
+def _mean_square(comparison: Comparison, groups: Groups) -> float:
+    return float(np.sum(groups.within(comparison.causes) ** 2) / max(groups.freedom, 1))
+
+
+def saying_clusters(
+    sizing: Sizing, comparison: Comparison, labels: dict[str, Groups], found: Estimates
+) -> Sizing:
+    """Name the label by which the interval was widened, if there is one."""
+    name = next((name for name, groups in labels.items() if groups is found.clusters), None)
+    if name is None:
+        return sizing
+    count, unit = len(labels[name]), comparison.fixed[0]
+    text = (
+        f"{comparison.cause.name!r} takes the same course throughout each {name!r}, so the "
+        f"interval counts its {count:,} labels and not those of {unit!r}."
+    )
+    return replace(
+        sizing,
+        clauses=(*sizing.clauses, f"between the {count:,} labels of {name}"),
+        notes=(Note("assigned by a label", text, columns=[name]), *sizing.notes),
+    )
