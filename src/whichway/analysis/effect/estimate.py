@@ -12,6 +12,7 @@ from whichway.analysis.effect import ratio, trust
 from whichway.analysis.effect.at import require_a_treated_arm
 from whichway.analysis.effect.comparison import Comparison
 from whichway.analysis.effect.designs import among, assignment, groups, labels, panel, subgroups
+from whichway.analysis.effect.designs.group_effects import averaged_over_rows
 from whichway.analysis.effect.designs.groups import Layout
 from whichway.analysis.effect.designs.instrument import size_by_instruments
 from whichway.analysis.effect.designs.rollout import find_rollout, size_rollout, with_one_effect
@@ -82,6 +83,10 @@ def _size(
         return size_by_instruments(layout, at), None
 
     model, sizing = _model_and_outline(layout, at, question.among)
+    # The overlap is weighted by how far x varies already, and one effect needs no average.
+    if layout.within_groups and question.among != "overlap" and not rollout:
+        model, clauses = averaged_over_rows(model, comparison.weights.sum())
+        sizing = replace(sizing, bends=bool(model.bends), clauses=(*clauses, *sizing.clauses))
     found, contrasts, line = contrasts_with_intervals(
         model, sizing.ends, [np.ones(len(model.over), bool)]
     )

@@ -18,6 +18,7 @@ from whichway.analysis.effect.group_level import groups_sharing, rows_per_unit
 from whichway.base.column import Array, Column, standardise
 from whichway.stats.additive.regression import bases_of
 from whichway.stats.additive.stepwise import Stepwise, Term, products
+from whichway.stats.panel import Groups
 from whichway.stats.robust import Estimates, RobustFit, Rows
 from whichway.stats.treatment import FIRST_BENDS
 
@@ -42,6 +43,7 @@ class EffectModel:
     predictors: Array  # those features of h that x needs
     offset: Array  # the part of the standardised y that trees predict
     x_residuals: Array  # what they leave of x
+    tilts: Array | None = None  # each bend's straight slope in each row's group, if those differ
     _fits: dict[int, RobustFit] = field(default_factory=dict, init=False)
 
     @property
@@ -61,6 +63,24 @@ class EffectModel:
             modifiers = np.vstack([modifiers, standardise(odds)])
         rows = self.rows.times(weights)
         return replace(self, over=self.over * over, rows=rows, modifiers=modifiers)
+
+    def with_own_slopes(self, groups: Groups) -> "EffectModel":
+        """Return the model whose bends are only those that show beside each group's own slope.
+
+        Otherwise flat groups that reach far in x, beside steep ones that do not, look like a curve.
+        """
+        treatment = self.comparison.treatment
+        centred = replace(self.rows, levels=groups).centred(treatment.features)
+        sums = groups.sums(centred * centred[0])
+        tilts = (sums[1:] / (sums[0] + EXACT**2))[:, groups.codes]
+        model = replace(self, tilts=tilts, bends=0)
+
+        span = Stepwise(self.rows)
+        span.add(model.fit.features)
+        bent = model._untilted(treatment.features)[1:][: _most_bends(self.comparison, self.rows)]
+        bends = Term(bent, _EFFECT_LEVEL, least=FIRST_BENDS)
+        span.grow(self.comparison.target - self.offset, [bends])
+        return replace(model, bends=bends.taken)
 
     def slopes(self, parts: Sequence[np.ndarray], bends: int) -> Estimates:
         """The slope of y in x at each row, averaged over each part of the rows."""
@@ -125,12 +145,19 @@ class EffectModel:
         for change, part in changes:
             over = self.over * part
             over = over / over.sum()
-            moved = np.broadcast_to(change[:own], (own, len(over)))
+            moved = self._untilted(np.broadcast_to(change[:own], (own, len(over))))
             contrast = np.r_[moved @ over, np.ravel((modifiers * over) @ moved[:lines].T)]
             contrasts.append(np.pad(contrast, (0, len(fit.coefficients) - len(contrast))))
             by_row = fit.coefficients[:own] @ moved + np.sum(varying * moved[:lines], axis=0)
             spreads.append(over * (by_row - by_row @ over))
         return fit.weights_of(np.array(contrasts)), np.array(spreads)
+
+    def _untilted(self, features: Array) -> Array:
+        """Take from each bend of x its straight slope in each group. The line comes first."""
+        if self.tilts is None:
+            return features
+        line, bends = features[:1], features[1:]
+        return np.vstack([line, bends - self.tilts[: len(bends)] * line])
 
     def _own_count(self, bends: int) -> int:
         treatment = self.comparison.treatment
@@ -140,7 +167,7 @@ class EffectModel:
         count = self._own_count(bends)
         if count not in self._fits:
             treatment = self.comparison.treatment
-            own = treatment.features[:count]
+            own = self._untilted(treatment.features[:count])
             modified = _FAINT * products(self.modifiers, own[: treatment.lines])
             covariates = [part.features for part in self.parts]
             features = np.vstack([own, modified, self.modifiers, *covariates])

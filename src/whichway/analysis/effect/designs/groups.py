@@ -22,6 +22,11 @@ class Layout(NamedTuple):
     rows: Rows
     groups: str = ""  # how they were used, in words
 
+    @property
+    def within_groups(self) -> bool:
+        group = self.comparison.group
+        return group is not None and group.name in self.comparison.fixed
+
 
 def plain_rows(comparison: Comparison) -> Rows:
     weights = comparison.weights * comparison.measured

@@ -186,6 +186,26 @@ def slopes_of_few_sites(rng: Generator, rows: int) -> KnownEffect:
     return _table(x, y, 1, {}, {"site": _names("s", site)}, group="site")
 
 
+@_kind(2000)
+def effects_by_site(rng: Generator, rows: int) -> KnownEffect:
+    """The sites where it works give it to half of their patients, and the others to a tenth."""
+    site = np.arange(rows) // 50
+    works = rng.integers(0, 2, rows)[site]
+    x = _coin(rng, 0.1 + 0.4 * works)
+    y = 3 * works * x + rng.normal(size=rows)[site] + rng.normal(size=rows)
+    return _table(x, y, 1.5, {}, {"site": _names("s", site)}, group="site")
+
+
+@_kind(600)
+def slopes_by_person(rng: Generator, rows: int) -> KnownEffect:
+    """Half of the people do not respond, and x varies far more in them."""
+    person = np.arange(rows) // 10
+    responds = rng.integers(0, 2, rows)[person]
+    x = np.where(responds, 0.7, 2) * rng.normal(size=rows)
+    y = 2 * responds * x + rng.normal(size=rows)[person] + rng.normal(size=rows)
+    return _table(x, y, 1, {}, {"person": _names("p", person)}, group="person")
+
+
 @_kind(480)
 def trial_of_clinics(rng: Generator, rows: int) -> KnownEffect:
     """6 to 30 clinics of unequal sizes, which no option names."""
@@ -405,6 +425,56 @@ def three_treated_firms(rng: Generator, rows: int) -> KnownEffect:
 @_kind(200)
 def two_periods(rng: Generator, rows: int) -> KnownEffect:
     return _rollout(rng, rng.choice([1, 99], rows // 2), 2, 0)
+
+
+@_kind(200, 600)
+def treated_group_given(rng: Generator, rows: int) -> KnownEffect:
+    """100 firms, with a column that marks those that ever have the policy."""
+    years = rows // 100
+    table = _rollout(rng, rng.choice([years // 2, 99], 100), years, 0)
+    frame = table.frame.assign(ever=table.frame.groupby("firm")["x"].transform("max"))
+    return table._replace(frame=frame, options={"given": ["ever"]})
+
+
+@_kind(600)
+def trends_by_sector(rng: Generator, rows: int) -> KnownEffect:
+    """One sector takes up the policy more often, and has a boom of its own at that time."""
+    sector = rng.integers(0, 2, rows // 6)
+    table = _rollout(rng, np.where(_coin(rng, 0.3 + 0.4 * sector), 3, 99), 6, 0)
+    frame = table.frame.assign(sector=np.repeat(_names("s", sector), 6))
+    frame["y"] += 2 * np.outer(sector, np.arange(6) >= 3).ravel()
+    return table._replace(frame=frame, options={"given": ["sector"]})
+
+
+@_kind(600)
+def rollout_that_stops(rng: Generator, rows: int) -> KnownEffect:
+    """A fifth of the firms end the policy after three years, and half of its effect lingers."""
+    firms = rows // 10
+    since = np.arange(10) - rng.choice([2, 5, 8, 99], (firms, 1))
+    stopped = (rng.random((firms, 1)) < 0.2) & (since >= 3)
+    x, effects = (since >= 0) & ~stopped, 1 + 0.6 * since
+    table = _panel(rng, 1.0 * x, effects, effects[x].mean())
+    return table._replace(frame=table.frame.assign(y=table.frame["y"] + 1.1 * stopped.ravel()))
+
+
+@_kind(600)
+def staggered_doses(rng: Generator, rows: int) -> KnownEffect:
+    firms = rows // 10
+    since = np.arange(10) - rng.choice([2, 5, 8, 99], (firms, 1))
+    x, effects = rng.uniform(1, 3, (firms, 1)) * (since >= 0), 1 + 0.6 * since
+    return _panel(rng, x, effects, np.sum(effects * x) / x.sum())
+
+
+@_kind(960)
+def policy_of_states(rng: Generator, rows: int) -> KnownEffect:
+    """The six firms of a state share its policy and its shocks. No option names the state."""
+    states = rows // 48
+    starts = np.resize([3, 99, 5, 99], states)
+    table = _rollout(rng, np.repeat(starts, 6), 8, 0)
+    state = np.arange(rows) // 48
+    shocks = _persistent(rng, (states, 8), 0.5)[state, np.arange(rows) % 8]
+    frame = table.frame.assign(y=table.frame["y"] + 0.5 * shocks, state=_names("s", state))
+    return table._replace(frame=frame)
 
 
 @_kind(400)
