@@ -154,8 +154,9 @@ class Covariates:
                 cause += ", or a part of it," if comparison.instruments else ", or one of its arms,"
             raise InputError(
                 f"{cause} follows exactly from {names}, so no rows that are alike in those differ "
-                "in it; leave out a covariate, or name it with --group if x was assigned to whole "
-                "groups, and the periods with --time if it started in some of them"
+                "in it; if x was assigned to whole groups, name them with --group, and the periods "
+                "with --time if it started in some of them; leave out a covariate only if it is no "
+                "cause of y"
             )
 
 

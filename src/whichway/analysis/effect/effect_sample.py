@@ -7,6 +7,7 @@ import numpy as np
 
 from whichway.analysis.describe.decisions import MISSING_CODE, NUMBERS_AS_LABELS
 from whichway.analysis.describe.described_table import DescribedTable
+from whichway.analysis.describe.levels import as_labels
 from whichway.analysis.effect.at import is_only_sorted, with_reference_first
 from whichway.analysis.effect.comparison import Comparison
 from whichway.analysis.effect.designs import panel, series, subgroups, survival, weights
@@ -47,7 +48,7 @@ def effect_sample(
     sample = described.sample(used, variables=variables, times_may_repeat=True)
     if sample.time is None and not question.event:
         sample = panel.with_visits(sample, described)
-    if described.choices.time and not question.counts:
+    if described.choices.time:
         sample = series.with_own_past(sample, described, question)
     on_columns = table.notes_on([each for each in used if each is not x], chosen=False)
     return sample.noted(*on_columns, *(() if as_arms else x.notes))
@@ -100,6 +101,8 @@ def comparison_of(
     if question.by:
         by = described.column(question.by).take(comparison.places)
         by = next((each for each in comparison.given if each.name == question.by), by)
+        if question.by in described.group_names:
+            by = as_labels(by)
         comparison = subgroups.split_by(comparison, by, described.table.find(question.by).is_date)
     return comparison
 

@@ -12,10 +12,11 @@ from whichway.analysis.effect import ratio, trust
 from whichway.analysis.effect.at import require_a_treated_arm
 from whichway.analysis.effect.comparison import Comparison
 from whichway.analysis.effect.designs import among, assignment, groups, labels, panel, subgroups
+from whichway.analysis.effect.designs.gains import size_rollout
 from whichway.analysis.effect.designs.group_effects import averaged_over_rows
 from whichway.analysis.effect.designs.groups import Layout
 from whichway.analysis.effect.designs.instrument import size_by_instruments
-from whichway.analysis.effect.designs.rollout import find_rollout, size_rollout, with_one_effect
+from whichway.analysis.effect.designs.rollout import find_rollout, with_one_effect
 from whichway.analysis.effect.designs.series import for_serial_rows
 from whichway.analysis.effect.designs.survival import TimeLived
 from whichway.analysis.effect.interval import contrasts_with_intervals
@@ -93,7 +94,9 @@ def _size(
     sizing, curve = _with_curve(model, replace(sizing, contrasts=contrasts, line=line), found)
     comparison = model.comparison
     if comparison.by:
-        each, shown, _ = contrasts_with_intervals(model, sizing.ends, subgroups.parts(comparison))
+        in_parts = replace(model, rows=subgroups.rows_for(comparison, model.rows))
+        parts = subgroups.parts(comparison)
+        each, shown, _ = contrasts_with_intervals(in_parts, sizing.ends, parts)
         by_subgroup = subgroups.compared(comparison, each)._replace(contrasts=shown)
         sizing = replace(sizing, subgroups=by_subgroup)
     if time_lived:

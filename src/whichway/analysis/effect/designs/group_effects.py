@@ -98,7 +98,7 @@ def _factors(model: EffectModel, groups: Groups, varying: np.ndarray) -> tuple[A
     factors = np.minimum(wanted / (given + TINY), _MOST_RAISED)
     short = 1 - factors @ given
     # A group in which x stays the same still tells the periods and the covariates.
-    return np.where(wanted > 0, factors, np.where(varying, EXACT, 1))[groups.codes], float(short)
+    return np.where(varying, factors, 1)[groups.codes], float(short)
 
 
 def _factors_of_arms(model: EffectModel, groups: Groups, wanted: Array) -> tuple[Array, float]:

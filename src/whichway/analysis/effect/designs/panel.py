@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 
+from whichway.analysis.describe.decisions import flag
 from whichway.analysis.describe.described_table import DescribedTable
 from whichway.analysis.describe.name_hints import TIME, hints_at_labels, words
 from whichway.analysis.effect.comparison import Comparison
@@ -13,6 +15,7 @@ from whichway.analysis.effect.designs.series import has_periods, with_trend
 from whichway.analysis.rows.between import varies
 from whichway.analysis.rows.sample import Sample
 from whichway.base.column import Column
+from whichway.base.errors import InputError
 from whichway.base.notes import Note
 from whichway.base.pair import MAX_LEVELS
 from whichway.stats.panel import Groups
@@ -41,7 +44,45 @@ def named_by_covariates(
             if unit.name != time.name and _decide(unit, time, described.column(x)):
                 group = list(described.group_names) or [unit.name]
                 return described.stating(group=group, time=time.name)
+    for pair in combinations([each for each in given if _count(each) == 2], 2):
+        if not choices.time and _is_one_cell_of(described.column(x), *pair):
+            return _two_by_two(described, x, pair)
     return described
+
+
+def _count(column: Column) -> int:
+    return len(np.unique(column.values[~np.isnan(column.values)]))
+
+
+def _is_one_cell_of(x: Column, first: Column, second: Column) -> bool:
+    """Whether x marks one of the four cells of two columns, as their product does."""
+    table = np.array([first.values, second.values, x.values])
+    cells = np.unique(table[:, ~np.isnan(table).any(axis=0)], axis=1)
+    if cells.shape[1] != 4 or np.unique(cells[:2], axis=1).shape[1] != 4:
+        return False
+    return sorted(np.unique(cells[2], return_counts=True)[1]) == [1, 3]
+
+
+def _two_by_two(described: DescribedTable, x: str, pair: tuple[Column, Column]) -> DescribedTable:
+    """Return two groups in two periods, if the table's own group or time tells which is which."""
+    group, dated = described.group, described.time
+    times = [
+        each
+        for each in pair
+        if _is_named_like_a_time(each)
+        or (group and varies(each, group))
+        or (dated and not varies(each, dated.column))
+    ]
+    if len(times) == 1:
+        (time,) = times
+        units = list(described.group_names) or [each.name for each in pair if each is not time]
+        return described.stating(group=units, time=time.name)
+    first, second = (each.name for each in pair)
+    raise InputError(
+        f"{x!r} marks one of the four cells of {first!r} and {second!r}, as in a difference in "
+        f"differences; give {flag('time', first)} {flag('group', second)} if {first!r} says before "
+        f"or after, or {flag('time', second)} {flag('group', first)} if {second!r} does"
+    )
 
 
 def _is_named_like_a_time(column: Column) -> bool:
@@ -102,6 +143,7 @@ def with_time(layout: Layout) -> Layout:
         return Layout(comparison, rows, phrase)
     lines = lines_of_periods(comparison)
     if not lines:
+        rows = replace(rows, copies=1.0)  # the rows that are counted at one time share its shock
         return Layout(with_trend(comparison), rows, phrase)
     held: Column | None = periods
     if lines < len(np.unique(time.values)):  # levels cost nothing, so the many periods get them

@@ -9,9 +9,10 @@ import numpy as np
 from whichway.analysis.effect.comparison import Comparison
 from whichway.analysis.effect.scale import Scale
 from whichway.analysis.effect.sizing import Subgroups, contrasts_of
+from whichway.analysis.rows.between import varies
 from whichway.base.column import Column
 from whichway.base.errors import InputError
-from whichway.stats.robust import Estimates
+from whichway.stats.robust import Estimates, Rows
 
 MAX_SUBGROUPS = 30
 _FEW_VALUES = 5  # of a number, each of which is then a subgroup
@@ -42,6 +43,14 @@ def parts(comparison: Comparison) -> list[np.ndarray]:
     """Return whether each row is in each subgroup."""
     by = comparison.by
     return [by.values == code for code in range(len(by.levels))] if by else []
+
+
+def rows_for(comparison: Comparison, rows: Rows) -> Rows:
+    """If each subgroup is one group, its effect is that group's own, and the rows tell it."""
+    assert comparison.by
+    if comparison.group and not varies(comparison.group, comparison.by):
+        return replace(rows, clusters=None, other_clusters=())
+    return rows
 
 
 def require_one_comparison(comparison: Comparison, ends: Sequence[tuple[float, float]]) -> None:

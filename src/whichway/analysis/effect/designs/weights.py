@@ -14,6 +14,7 @@ from whichway.analysis.describe.described_table import DescribedTable
 from whichway.analysis.describe.name_hints import words
 from whichway.analysis.describe.usable import is_identifier
 from whichway.analysis.effect.comparison import Comparison
+from whichway.analysis.effect.designs.series import has_periods
 from whichway.analysis.effect.question import Question
 from whichway.base.column import Column
 from whichway.base.errors import InputError
@@ -33,7 +34,10 @@ def weighted(comparison: Comparison, column: Column, place: Callable[[int], str]
 
 
 def counted(comparison: Comparison, column: Column, place: Callable[[int], str]) -> Comparison:
-    """Repeat each row. In a long table, each repeat stands for several, so that none is lost."""
+    """Repeat each row. In a long table, each repeat stands for several, so that none is lost.
+
+    So does each row of a series, which keeps one row for each time.
+    """
     _require_amounts(column, "counts", comparison, place)
     if (column.values % 1 > 0).any():
         raise InputError(
@@ -44,6 +48,8 @@ def counted(comparison: Comparison, column: Column, place: Callable[[int], str])
     if counts.max() > _MOST_COUNTED / len(counts):
         raise InputError(f"the counts in {column.name!r} are too large: up to {counts.max():.3g}")
     repeats = np.ceil(counts * min(MAX_ROWS / counts.sum(), 1)).astype(int)
+    if comparison.time and not has_periods(comparison.time):
+        repeats = np.minimum(repeats, 1)
     copies = counts / np.maximum(repeats, 1)
     rows = np.repeat(np.arange(len(counts)), repeats)
     shuffled = np.random.default_rng(0).permutation(rows)
@@ -75,7 +81,7 @@ def ask_for_counts(described: DescribedTable, question: Question) -> None:
     if question.counts is not None or question.weights:
         return
     y = described.column(question.y)
-    if _distinct(y) > _MOST_CATEGORIES:
+    if _distinct(y) > min(_MOST_CATEGORIES, len(y.values) / 2):
         return
     used = {name for _, name in question.roles} | set(question.given)
     columns = [each for each in described.others(()) if not is_identifier(each)]
@@ -83,16 +89,33 @@ def ask_for_counts(described: DescribedTable, question: Question) -> None:
         each for each in (described.group, described.time and described.time.column) if each
     ]
     columns = list({column.name: column for column in columns}.values())
-    for count in columns:
+    for count in sorted(columns, key=lambda column: not _is_named_like_a_count(column)):
         if count.name in used or count.levels or not _may_be_counts(count):
             continue
-        factors = [column for column in columns if column is not count]
-        if _are_crossed(factors, y, named=words(count.name) <= _COUNT_WORDS):
+        others = [column for column in columns if column is not count]
+        factors = [each for each in others if each.name in used or not _is_a_figure(each, count)]
+        if _are_crossed(factors, y, named=_is_named_like_a_count(count)):
             raise InputError(
                 f"the table has one row for each combination of its categories, so {count.name!r} "
                 f"seems to say how often each occurs; give {flag('counts', count.name)}, or "
                 "--counts none to take each row once"
             )
+
+
+def _is_named_like_a_count(column: Column) -> bool:
+    return words(column.name) <= _COUNT_WORDS
+
+
+def _is_a_figure(column: Column, count: Column) -> bool:
+    """Whether it is one more figure of each cell, such as a percentage, and makes no cells.
+
+    A factor has each of its values in two rows or more, and does not just follow the count.
+    """
+    if column.levels:
+        return False
+    steps = np.diff(column.values[np.argsort(count.values)])
+    follows = _distinct(column) > 2 and (steps >= 0).all()
+    return bool(follows or 2 * _distinct(column) > len(column.values))
 
 
 def _may_be_counts(column: Column) -> bool:
