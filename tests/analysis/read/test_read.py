@@ -385,3 +385,8 @@ def test_a_wide_table_keeps_a_last_row_that_is_a_sum_in_two_columns_by_chance(re
     values[-1, :2] = values[:-1, :2].sum(axis=0).round(3)
     table = read(pd.DataFrame(values).add_prefix("gene").to_csv(index=False))
     np.testing.assert_array_equal([column.numbers() for column in table.columns], values.T)
+
+
+def test_numbers_at_the_end_of_a_text_do_not_make_spaces_the_separator(read):
+    table = read("cause,effect,note\nz,x,Smith 2020\nx,y,\n")
+    assert [column.name for column in table.columns] == ["cause", "effect", "note"]

@@ -107,5 +107,9 @@ def _fit(grid: Grid) -> tuple[int, bool, bool, bool]:
     # R's header is one cell short. Among commas and spaces, that may well be a coincidence.
     headed = row is not None and 0 <= grid.width - grid.widths[row] <= (grid.separator not in ", ")
     dates = (are_dates(grid.column(index)).mean() > 0.5 for index in range(grid.width))
-    usable = 2 if len(grid.numeric) > 1 else len(grid.numeric) + (headed and any(dates))
+    usable = 0  # one unnamed column of numbers may be the ends of texts, such as "Smith 2020"
+    if len(grid.numeric) > 1:
+        usable = 2
+    elif headed:
+        usable = len(grid.numeric) + any(dates)
     return usable, True, headed, len(grid.numeric) == grid.width
