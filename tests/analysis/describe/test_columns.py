@@ -94,7 +94,7 @@ def test_an_age_that_is_the_same_at_each_visit_stays_an_amount(rng, group):
     ("name", "numbers", "kind"),
     [
         ("v", lambda rng: rng.permutation(40), "labels"),
-        ("v", lambda rng: rng.integers(10_000, 99_999, 40), "labels"),
+        ("tax", lambda rng: rng.integers(100, 999, 40), "number"),
         ("zip", lambda rng: rng.integers(500, 99_999, 40), "labels"),
         ("payroll", lambda rng: rng.integers(500, 99_999, 40), "number"),
         ("experience", lambda rng: np.repeat(range(10), [12, 8, 6, 4, 3, 2, 2, 1, 1, 1]), "number"),
@@ -108,6 +108,31 @@ def test_an_amount_that_each_team_shares_is_no_label(rng, name, numbers, kind):
     notes = graph_sample(read_frame(frame)).notes
     doubts = [note for note in of_kind(notes, MAYBE_LABELS) if not note.routine]
     assert len(doubts) == (kind == "number")
+
+
+def test_a_covariate_that_may_be_names_stops_if_the_answer_depends_on_it():
+    rng, team = np.random.default_rng(0), np.arange(800) // 20
+    x, y = 2 * rng.normal(size=40)[team] + rng.normal(size=(2, 800))
+    frame = pd.DataFrame({"v": rng.integers(10_000, 99_999, 40)[team], "x": x, "y": y})
+    with pytest.raises(whichway.InputError, match="--numeric v.*--nominal v"):
+        whichway.direction("x", "y", "instant", data=frame, given=["v"])
+    with pytest.raises(whichway.InputError, match="--numeric v.*--nominal v"):
+        whichway.effect(frame, "x", "y", given=["v"])
+    assert (
+        abs(whichway.effect(frame.astype({"v": "category"}), "x", "y", given=["v"]).estimate) < 0.1
+    )
+
+
+def test_a_rank_is_no_row_number(rng):
+    merit = rng.normal(size=300)
+    a, b = merit + rng.normal(0, 0.7, (2, 300))
+    edges = whichway.graph(
+        pd.DataFrame({"rank": merit.argsort().argsort() + 1, "a": a, "b": b})
+    ).edges
+    assert {frozenset(ends) for ends in zip(edges.cause, edges.effect, strict=True)} == {
+        frozenset({"rank", "a"}),
+        frozenset({"rank", "b"}),
+    }
 
 
 def test_a_survey_question_is_no_identifier(sites):

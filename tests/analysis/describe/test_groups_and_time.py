@@ -59,6 +59,7 @@ def test_numbers_with_a_stray_label_can_be_the_group(run):
     [
         *((name, True) for name in ("patient", "Firm", "id", "Subject ID", "childid", "idcode")),
         *((name, False) for name in ("occupation", "occupation_id", "ward", "clinic", "pid7")),
+        *((name, False) for name in ("профессия_id", "职业 ID", "num_patient", "NumberStudent")),
     ],
 )
 def test_without_a_grid_only_a_word_for_subjects_makes_a_group(name, is_the_group):
@@ -73,6 +74,8 @@ def test_without_a_grid_only_a_word_for_subjects_makes_a_group(name, is_the_grou
         ("household", lambda rng: 1 + rng.poisson(2, 240)),
         ("person", lambda rng: 1 + rng.poisson(1.5, 240)),
         ("worker", lambda rng: rng.poisson(6, 240)),
+        ("customer", lambda rng: rng.normal(90, 16, 240).round()),
+        ("pid", lambda rng: rng.integers(1, 8, 240)),
         ("employee", lambda rng: rng.geometric(0.05, 240)),
         ("mother", lambda rng: rng.normal(64, 3, 240).round()),
         ("patient", lambda rng: rng.integers(2, size=240)),
@@ -111,6 +114,21 @@ def test_a_grid_needs_most_labels_at_most_times_and_none_twice():
     assert group_of(frame.rename(columns={"who": "treatment"})) == ()
     months = pd.date_range("2000-01", periods=12, freq="MS").strftime("%B").repeat(8)
     assert group_of(panel(people=12).assign(who=months)) == ()
+
+
+def test_two_labels_that_share_no_times_form_no_grid():
+    seconds = np.r_[0:59, 58:117]
+    frame = panel()[:118].assign(who=np.repeat(["plan", "guess"], 59), time=seconds)
+    assert group_of(frame.drop(columns="year")) == ()
+
+
+def test_numbers_that_recur_in_most_schools_are_not_one_pupil_each():
+    school, pupil = np.divmod(np.arange(240), 60)
+    frame = panel()[["x", "y"]].assign(student=pupil)
+    assert group_of(frame) == ("student",)
+    assert group_of(frame.assign(centre=pupil % 4)) == ("student",)
+    assert group_of(frame.assign(school_grade=school)) == ("student",)
+    assert group_of(frame.assign(centre=school)) == ()
 
 
 def test_a_label_between_x_and_y_changes_no_answer():

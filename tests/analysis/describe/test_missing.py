@@ -160,6 +160,13 @@ def test_a_doubt_that_changes_the_answer_stops_until_it_is_settled(bets, ask):
     assert kept == str(ask(bets, missing=False)) != str(ask(bets, missing={"net gain": -1}))
 
 
+def test_only_a_code_for_the_column_itself_settles_its_doubts(bets):
+    with pytest.raises(whichway.InputError, match="'net gain' holds -1 in"):
+        whichway.effect(bets, "tip", "net gain", missing=[999])
+    settled = whichway.effect(bets, "tip", "net gain", missing={"net gain": 999})
+    assert settled.to_dict()["rows"] == len(bets)
+
+
 def test_the_message_shows_each_reading_with_a_flag_that_gives_it(bets, tmp_path, capsys):
     bets.to_csv(path := tmp_path / "bets.csv", index=False)
     line = ["effect", str(path), "-x", "tip", "-y", "net gain"]

@@ -9,6 +9,7 @@ import numpy as np
 from whichway.analysis.describe.groups import are_distinct
 from whichway.analysis.describe.name_hints import TIME, VISIT, YEAR, words
 from whichway.analysis.read.table import TableColumn
+from whichway.analysis.rows.time_steps import are_regular
 from whichway.base.column import Array, Column, Reading
 from whichway.base.errors import InputError
 
@@ -55,6 +56,19 @@ def evident_time(clocks: Sequence[Reading], groups: Array) -> Reading | None:
         return None
     best = min(distinct, key=lambda each: (np.isnan(each.column.values).sum(), each.column.name))
     return best._replace(column=_filled(best.column))
+
+
+def follow_a_schedule(times: Array, groups: Array) -> bool:
+    """Whether the groups share their times, or have them at regular steps.
+
+    No treatment moves a schedule. Other times may be an outcome, as a date of discharge is.
+    """
+    if len(times) >= 2 * len(np.unique(times)):
+        return True
+    order = np.lexsort((times, groups))
+    distances = np.diff(times[order])[np.diff(groups[order]) == 0]
+    distances = distances[distances > 0]
+    return len(distances) > 0 and are_regular(distances)
 
 
 def require_time_order(

@@ -13,7 +13,13 @@ import numpy as np
 from whichway.analysis.describe import levels
 from whichway.analysis.describe.choices import Choices, column_for
 from whichway.analysis.describe.codes import blanked
-from whichway.analysis.describe.decisions import Decision, notes_of
+from whichway.analysis.describe.decisions import (
+    MAYBE_LABELS,
+    MISSING_CODE,
+    TIME,
+    Decision,
+    notes_of,
+)
 from whichway.analysis.describe.dummies import with_dummies_joined
 from whichway.analysis.describe.groups import Grouping
 from whichway.analysis.describe.missing import CodeFinder, Codes
@@ -37,14 +43,14 @@ class DescribedTable:
     Attributes:
         judged: The columns that the question is about, which are never the group or the time.
         given: The columns that it holds fixed.
-        doubts_as_missing: Whether this is the other reading, in which doubtful codes are codes.
+        supposed: In another reading of the table, the kind of doubtful guess that it applies.
     """
 
     table: Table
     choices: Choices = field(default_factory=Choices)
     judged: frozenset[str] = frozenset()
     given: frozenset[str] = frozenset()
-    doubts_as_missing: bool = False
+    supposed: str | None = None
 
     def about(self, judged: Collection[str] = (), given: Collection[str] = ()) -> DescribedTable:
         return replace(self, judged=frozenset(judged), given=frozenset(given))
@@ -113,25 +119,38 @@ class DescribedTable:
 
     def labels(self, used: Collection[str]) -> list[Column]:
         """Return the other columns whose values are names that recur, such as clinics or trades."""
+        found = []
+        for column in self._recurring(used):
+            if column.levels:
+                found.append(column)
+            elif hints_at_labels(column.name) or self.typed(column)[1]:
+                found.append(levels.as_labels(column))
+        return found
+
+    def numberings(self, used: Collection[str]) -> list[Column]:
+        """Return the other columns whose numbers could be names, as those of cages could.
+
+        Nothing shows that they are, so they may only widen an interval.
+        """
+        numbers = [column for column in self._recurring(used) if not column.levels]
+        return [levels.as_labels(each) for each in numbers if levels.may_be_a_numbering(each)]
+
+    def _recurring(self, used: Collection[str]) -> list[Column]:
+        """Return the other columns of text or whole numbers in which values recur."""
         time_name = self.time.column.name if self.time else None
         found = []
         for column in self.others(used):
             seen = column.values[~np.isnan(column.values)]
             if column.name == time_name or not 2 <= len(np.unique(seen)) < len(seen):
                 continue
-            if column.levels:
+            are_amounts = column.name in self.choices.numeric or (seen % 1).any()
+            if column.levels or not are_amounts:
                 found.append(column)
-                continue
-            if column.name in self.choices.numeric or (seen % 1).any():
-                continue
-            _, on_labels = self.typed(column)
-            if on_labels or hints_at_labels(column.name):
-                found.append(levels.as_labels(column))
         return found
 
     def codes(self, name: str) -> Codes:
         found = self._code_finder.codes_in(name)
-        if self.doubts_as_missing:
+        if self.supposed == MISSING_CODE:
             return found._replace(missing=found.missing + found.doubtful)
         return found
 
@@ -144,7 +163,10 @@ class DescribedTable:
         decision = levels.judge_numbers(column, self._witnesses, self._structure.subjects)
         if decision is None:
             return column, []
-        return levels.as_labels(column) if decision.basis == "evident" else column, [decision]
+        is_supposed = self.supposed == MAYBE_LABELS and column.name in self.given
+        if decision.basis == "evident" or is_supposed:
+            return levels.as_labels(column), [decision]
+        return column, [decision]
 
     # The rows
 
@@ -170,6 +192,14 @@ class DescribedTable:
     @property
     def time_decision(self) -> Decision | None:
         return self._structure.time_decision
+
+    @property
+    def doubtful_time(self) -> str | None:
+        """The time's name, if it may as well be an outcome and this reading leaves that open."""
+        decision = self.time_decision
+        if decision is None or decision.basis != "doubtful" or self.supposed == TIME:
+            return None
+        return None if decision.columns[0] in self.given else decision.columns[0]
 
     def sample(
         self,

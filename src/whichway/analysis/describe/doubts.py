@@ -3,12 +3,14 @@
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import TypeVar
 
 from whichway.analysis.describe.codes import holds
+from whichway.analysis.describe.decisions import MAYBE_LABELS, MISSING_CODE, TIME, flag
 from whichway.analysis.describe.described_table import DescribedTable
 from whichway.analysis.describe.missing import code_flag, written
-from whichway.base.errors import InputError
+from whichway.base.errors import InputError, listed
 
 Answer = TypeVar("Answer")
 _NAMED = 3  # columns; `whichway describe` lists them all
@@ -30,31 +32,68 @@ def settled(
     answer: Callable[[DescribedTable], Answer],
     differs: Callable[[Answer, Answer], bool],
     summary: Callable[[Answer], str],
+    *,
+    trend_matters: Callable[[Answer, Answer], bool] | None = None,
 ) -> Answer:
-    """Return the answer for the table as it is, unless a doubt in these columns would change it.
+    """Return the answer for the table as it is, unless a doubtful guess would change it.
 
     Args:
+        names: The columns whose codes count.
         answer: Answers the question for one reading of the table.
         differs: Whether the answer as it is and that under the other reading differ.
         summary: An answer in a few words, for the message.
+        trend_matters: Like `differs`, for a doubtful time. Without it, no trend is tried.
 
     Raises:
         InputError: They differ. The message has each reading's answer and its flags.
     """
     as_it_is = answer(described)
-    doubts = doubtful_codes(described, names)
-    if not doubts:
-        return as_it_is
-    try:
-        without = answer(replace(described, doubts_as_missing=True))
-    except InputError:  # too little would be left, so those numbers are the data
-        return as_it_is
-    if not differs(as_it_is, without):
-        return as_it_is
-    raise InputError(_question(described, doubts, summary(as_it_is), summary(without)))
+    doubts = []
+    if codes := doubtful_codes(described, names):
+        doubts.append((MISSING_CODE, differs, partial(_on_codes, described, codes)))
+    if covariates := _doubtful_labels(described):
+        doubts.append((MAYBE_LABELS, differs, partial(_on_labels, covariates)))
+    if trend_matters and described.doubtful_time:
+        doubts.append((TIME, trend_matters, partial(_on_time, described.doubtful_time)))
+    for kind, matters, question in doubts:
+        try:
+            other = answer(replace(described, supposed=kind))
+        except InputError:  # the rows cannot bear that reading, so it is not theirs
+            continue
+        if matters(as_it_is, other):
+            raise InputError(question(summary(as_it_is), summary(other)))
+    return as_it_is
 
 
-def _question(
+def _doubtful_labels(described: DescribedTable) -> list[str]:
+    """Return the covariates whose numbers may be names."""
+    found = []
+    for name in sorted(described.given - set(described.group_names)):
+        _, decisions = described.typed(described.column(name))
+        if any(each.basis == "doubtful" for each in decisions):
+            found.append(name)
+    return found
+
+
+def _on_labels(names: list[str], as_amounts: str, as_labels: str) -> str:
+    numeric = " ".join(flag("numeric", name) for name in names)
+    nominal = " ".join(flag("nominal", name) for name in names)
+    return (
+        f"the numbers in {listed(names)} could be amounts or names, and the answer depends on it. "
+        f"As amounts ({numeric}): {as_amounts}. As names ({nominal}): {as_labels}. "
+        f"In Python, give numeric={names!r}, or make the column a category"
+    )
+
+
+def _on_time(name: str, plain: str, with_trend: str) -> str:
+    return (
+        f"column {name!r} could be the time of a series, or something that x can change, and the "
+        f"answer depends on it. Without a trend (--time none): {plain}. With one "
+        f"({flag('given', name)}): {with_trend}. In Python, give time=False or given=[{name!r}]"
+    )
+
+
+def _on_codes(
     described: DescribedTable, doubts: dict[str, tuple[float, ...]], kept: str, dropped: str
 ) -> str:
     shown = dict(list(doubts.items())[:_NAMED])

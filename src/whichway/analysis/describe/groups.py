@@ -30,7 +30,7 @@ _IN_BLOCKS = 0.2  # changes of label for each row; below this, a label lasts sev
 # A `family` may be one of birds, and `school` may be the years spent there.
 _ALSO_A_CATEGORY = {"subject", "family", "animal", "school", "customer", "user", "worker"}
 _ALSO_AN_AMOUNT = {"child", "pupil", "employee", "mother", "mom", "family", "household", "school"}
-_SUBJECT_IDS = {"hid", "hhid", "pid", "uid"}  # of households, persons and users
+_SUBJECT_IDS = {"hid", "hhid", "pid", "uid"}  # of households, persons and users, or else of parties
 _CENTRES = {"centre", "center", "site", "clinic", "hospital", "school"}
 _MONTHS = re.compile("|".join(month_abbr[1:]), re.IGNORECASE)
 
@@ -59,10 +59,8 @@ def evident_grouping(labels: Sequence[Column], visits: Sequence[Column]) -> Grou
     for column in filter(_has_repeated_labels, labels):
         visit = grid_with(column, visits)
         if _is_named_for_subjects(column):
-            grouping = _evident(column, "its name is a word for subjects", visit)
-            if visit is None:
-                grouping = _within_centres(column, labels, visits) or grouping
-            found.append((True, grouping))
+            if grouping := _named_grouping(column, visit, labels, visits):
+                found.append((True, grouping))
         elif visit and _may_be_subjects(column):
             reason = f"each of its labels has one row at each of several values of {visit!r}"
             found.append((False, _evident(column, reason, visit)))
@@ -139,6 +137,8 @@ def is_named_like_subjects(name: str) -> bool:
     found = words(name)
     if re.search(r"\d", name):  # `school80` and `pid7` are a survey's questions
         return False
+    if name_hints.COUNT_OF.match(name):
+        return False
     if found & _SUBJECT_IDS:
         return True
     if found <= name_hints.NUMBERING:
@@ -146,10 +146,16 @@ def is_named_like_subjects(name: str) -> bool:
     return found - name_hints.NUMBERING <= name_hints.SUBJECT
 
 
+def is_named_like_centres(name: str) -> bool:
+    """Whether a name is like `study site` or `school_id`, and not like `school_grade`."""
+    rest = words(name) - name_hints.NUMBERING - {"study", "trial"}
+    return bool(rest) and rest <= _CENTRES
+
+
 def _evident(column: Column, reason: str, visit: str | None, *names: str) -> Grouping:
     text = (
         f"Column {column.name!r} was taken as the group, with {_count(column):,} labels, because "
-        f"{reason}. To turn this off, give --group none."
+        f"{reason}. Its own effect is not judged. To turn this off, give --group none."
     )
     decision = Decision(GROUP, names or (column.name,), "evident", text)
     return Grouping(column if column.kind == "nominal" else as_labels(column), decision, visit)
@@ -173,10 +179,8 @@ def _is_named_for_subjects(column: Column) -> bool:
         return False
     sizes, named = _sizes(column), words(column.name)
     if IDENTIFIER.search(column.name):
-        return len(sizes) >= _FEWEST
-    # `person` may be how many there are. Among many patients, the last have had fewer visits.
-    may_be_counts = len(sizes) < _MANY or bool(named & _ALSO_AN_AMOUNT)
-    if may_be_counts and not column.levels and thins_out(column):
+        return len(sizes) >= (_SEVERAL if named & _SUBJECT_IDS else _FEWEST)
+    if not column.levels and thins_out(column):  # `customer` may be how many there were
         return False
     if len(sizes) >= _MANY:
         return True
@@ -203,27 +207,42 @@ def grid_with(column: Column, visits: Sequence[Column]) -> str | None:
             continue
         labels, times = column.values[seen], visit.values[seen]
         sizes = np.unique(labels, return_counts=True)[1]
-        mostly_seen = np.mean(2 * sizes > len(np.unique(times))) > 0.5
-        if mostly_seen and are_distinct(times, labels):
+        at_each_time = np.unique(times, return_counts=True)[1]
+        mostly_seen = np.mean(2 * sizes > len(at_each_time)) > 0.5
+        mostly_shared = np.mean(at_each_time > 1) > 0.5  # two labels can part one series
+        if mostly_seen and mostly_shared and are_distinct(times, labels):
             return visit.name
     return None
 
 
-def _within_centres(
-    subjects: Column, labels: Sequence[Column], visits: Sequence[Column]
+def _named_grouping(
+    subjects: Column, visit: str | None, labels: Sequence[Column], visits: Sequence[Column]
 ) -> Grouping | None:
-    """Return subjects whose numbers start again in each centre: only both together form a grid."""
-    if any(are_distinct(visit.values, subjects.values) for visit in visits):
-        return None
-    for centre in labels:
-        if centre is subjects or not words(centre.name) & _CENTRES:
-            continue
+    """Return the subjects, unless one label may stand for several of them.
+
+    Pupil 7 of one school is not pupil 7 of the next. If only the two columns together form a grid,
+    they are the group. Without a grid, nothing shows whether the numbers start again.
+    """
+    by_name = _evident(subjects, "its name is a word for subjects", visit)
+    if visit or any(are_distinct(each.values, subjects.values) for each in visits):
+        return by_name
+    centres = [each for each in labels if each is not subjects and is_named_like_centres(each.name)]
+    may_start_again = False
+    for centre in centres:
         both = joined([centre, subjects])
         visit = grid_with(both, visits)
         if visit and _count(both) > _count(subjects):
             reason = f"the labels of {subjects.name!r} start again in each {centre.name!r}"
             return _evident(both, reason, visit, centre.name, subjects.name)
-    return None
+        may_start_again |= _are_mostly_in_several(subjects, centre)
+    return None if may_start_again else by_name
+
+
+def _are_mostly_in_several(subjects: Column, centre: Column) -> bool:
+    cells = np.array([subjects.values, centre.values])
+    cells = np.unique(cells[:, ~np.isnan(cells).any(axis=0)], axis=1)
+    centres = np.unique(cells[0], return_counts=True)[1]
+    return bool(2 * np.sum(centres > 1) > _count(subjects))
 
 
 def _sizes(column: Column) -> np.ndarray:

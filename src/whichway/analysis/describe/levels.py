@@ -67,7 +67,8 @@ def judge_numbers(
     if not _look_like_names(moved[:_WITNESSES]):
         return None
     reason = "a shift for each fits far better than a curve"
-    if _is_a_numbering(column):
+    # Shifts alone also fit a team's payroll, whose every value is one team.
+    if may_be_a_numbering(column):
         return _evident(column, reason)
     text = (
         f"The values of {column.name!r} were kept as amounts, though {reason}. If they are names, "
@@ -85,19 +86,14 @@ def _evident(column: Column, reason: str) -> Decision:
     return Decision(NUMBERS_AS_LABELS, (column.name,), "evident", text)
 
 
-def _is_a_numbering(column: Column) -> bool:
-    """Whether the numbers could have been handed out as names.
-
-    Shifts alone do not show that. They also fit a team's payroll, whose every value is one team.
-    """
+def may_be_a_numbering(column: Column) -> bool:
+    """Whether whole numbers could have been handed out as names, one after another."""
     if hints_at_codes(column.name):
         return True
-    if thins_out(column):
+    if words(column.name) & AMOUNT or thins_out(column):
         return False
     levels = np.unique(column.values[~np.isnan(column.values)])
-    counted_off = 2 * len(levels) > np.ptp(levels)
-    equally_long = len(f"{levels[0]:.0f}") == len(f"{levels[-1]:.0f}")  # as postcodes are
-    return bool(levels[0] >= 0 and (counted_off or equally_long))
+    return bool(levels[0] >= 0 and 2 * len(levels) > np.ptp(levels))
 
 
 def thins_out(column: Column) -> bool:

@@ -37,11 +37,13 @@ class CodeFinder:
         missing = [code for code in stated if holds(column, code).any()]
         decisions = [_stated(column, code) for code in missing]
         doubtful = []
+        # Who names codes for this very column has looked at it, and has named them all.
+        is_settled = bool(self._stated.own_numbers(source.name))
         for suspect in self._suspects_in(source):
             if reason := self._why_evident(suspect):
                 missing.append(suspect.value)
                 decisions.append(_evident(suspect, reason))
-            elif suspect.lies is Lies.APART and not stated:  # who names codes has named them all
+            elif suspect.lies is Lies.APART and not is_settled:
                 doubtful.append(suspect.value)
                 decisions.append(_doubtful(suspect))
         return Codes(tuple(missing), tuple(doubtful), tuple(decisions))

@@ -21,16 +21,18 @@ TIME = {
     *("days", "hour", "minute", "second", "period", "wave", "visit", "step"),
 }
 VISIT = TIME | {"timepoint", "occasion", "session", "round", "term", "trial", "age"}
-AMOUNT = {"age", "years", "size", "count", "score", "dose", "weight", "height", "price"}
+AMOUNT = {"age", "years", "size", "count", "score", "dose", "weight", "height", "price", "rank"}
 YEAR = {"year", "yr"}
 NUMBERING = {"id", "no", "nr", "num", "number", "code", "name", "idcode", "idno", "idnum"}
+COUNT_OF = re.compile(r"(?i)(no|nr|num|number)(?!ber)[\W_]*[^\W\d_]")  # as in `num_patient`
 _CODED = {"code", "zip", "post", "industry", "occupation", "diagnosis", "region"}
 _COUNTER = {"row", "record", "obs", "observation", "case", "index", "no", "nr", "num", "number"}
 
 
 def words(name: str) -> set[str]:
     """Return the words of a name in lower case. `schoolid` and `SchoolNR` both have `school`."""
-    parts = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)
+    parted = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", name)
+    parts = re.findall(r"[^\W\d_]+", parted)  # the letters of any script
     return {re.sub(r"(?<=.{3})(id|no|nr|num|code)$", "", part.lower()) for part in parts}
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from whichway.analysis.describe import clocks, groups
 from whichway.analysis.describe.choices import Choices
 from whichway.analysis.describe.codes import blanked
-from whichway.analysis.describe.decisions import TIME, Decision
+from whichway.analysis.describe.decisions import TIME, Decision, flag
 from whichway.analysis.read.table import TableColumn
 from whichway.analysis.rows.lags import in_time
 from whichway.analysis.rows.sample import Sample
@@ -60,13 +60,20 @@ class Structure:
             return None
         return clocks.evident_time(self._clocks, self._group_codes)
 
-    @property
+    @cached_property
     def time_decision(self) -> Decision | None:
         if self.time is None:
             return None
         name = self.time.column.name
         if self.choices.time:
             return Decision(TIME, (name,), "stated", f"Column {name!r} was named as the time.")
+        times = self.time.column.values
+        if not self.choices.index and not clocks.follow_a_schedule(times, self._group_codes):
+            text = (
+                f"Column {name!r} puts the rows in order, but its times follow no schedule, so "
+                f"they may be an outcome. To settle it, give {flag('time', name)} or --time none."
+            )
+            return Decision(TIME, (name,), "doubtful", text)
         text = (
             f"Column {name!r} was taken as the time, because it holds dates, years or visits, "
             "and a series has about one row for each. To turn this off, give --time none."
@@ -129,7 +136,12 @@ class Structure:
         choices = self.choices
         columns = [column for column in self._free if column.name not in choices.numeric]
         if not self._visits and not choices.lags:  # only a name can tell, so most need not be read
-            columns = [each for each in columns if groups.is_named_like_subjects(each.name)]
+            columns = [
+                each
+                for each in columns
+                if groups.is_named_like_subjects(each.name)
+                or groups.is_named_like_centres(each.name)
+            ]
         readable = (groups.as_label(self._as_group(each)) for each in columns)
         labels = [self._without_own_codes(label) for label in readable if label]
         found = groups.evident_grouping(labels, self._visits)

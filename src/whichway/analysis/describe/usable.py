@@ -4,7 +4,12 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from whichway.analysis.describe.name_hints import is_named_like_a_key, only_names_a_unit
+from whichway.analysis.describe.name_hints import (
+    AMOUNT,
+    is_named_like_a_key,
+    only_names_a_unit,
+    words,
+)
 from whichway.base.column import Column, standardise
 from whichway.base.errors import InputError
 from whichway.base.pair import MAX_LEVELS, MIN_ROWS, ROWS_PER_LEVEL
@@ -65,6 +70,8 @@ def is_identifier(column: Column) -> bool:
         return False
     if is_named_like_a_key(column.name):
         return True
+    if words(column.name) & AMOUNT:  # a rank counts from 1 too
+        return False
     span = values[-1] - values[0]
     if values[0] in (0, 1) and span < len(column.values):
         return True

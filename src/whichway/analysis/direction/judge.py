@@ -128,7 +128,7 @@ def direction_of(
 
     def answer(reading: DescribedTable) -> Result:
         question = question_in(reading, used, chosen=chosen)
-        if reading.doubts_as_missing:
+        if reading.supposed:
             return judge(question, method, run)
         result = judge(question, method, run, resamples, reading.table.place)
         if result._origin.explained_by:

@@ -29,6 +29,8 @@ class Comparison:
     instruments: tuple[Column, ...] = ()
     events: Array | None = None  # 1 where the time y ended in the event, and 0 where it is censored
     labels: tuple[Column, ...] = ()  # the table's other labels, which never change the estimate
+    numberings: tuple[Column, ...] = ()  # other numbers that could be labels
+    time_is_doubtful: bool = False  # it may be an outcome, so it can only widen the interval
     ungrouped: bool = False  # whether the user says that the rows are in no groups
     fixed: tuple[str, ...] = ()  # the names of the group and the time, if rows are compared within
     clauses: tuple[str, ...] = ()  # for the first sentence, on whatever else shapes the answer
@@ -104,4 +106,5 @@ class Comparison:
             instruments=taken(self.instruments),
             events=None if self.events is None else self.events[rows],
             labels=taken(self.labels),
+            numberings=taken(self.numberings),
         )

@@ -68,7 +68,7 @@ def comparison_of(
     # The group is no column of the sample, though it may be given or be the subgroups' column.
     names = list(dict.fromkeys([*covariates, *question.subgroups]))
     names = [name for name in names if name in sample.names]
-    x = sample[question.x]
+    x, used = sample[question.x], {*sample.names, *nodes}
     comparison = Comparison(
         x=x if question.in_own_order else with_reference_first(x),
         y=sample[question.y],
@@ -80,7 +80,9 @@ def comparison_of(
         group=sample.group,
         time=None if question.event else sample.time,
         instruments=tuple(sample[name] for name in question.instruments),
-        labels=tuple(c.take(sample.places) for c in described.labels({*sample.names, *nodes})),
+        labels=tuple(each.take(sample.places) for each in described.labels(used)),
+        numberings=tuple(each.take(sample.places) for each in described.numberings(used)),
+        time_is_doubtful=described.doubtful_time is not None,
         ungrouped=described.choices.group is False,
         clauses=_clauses_on_decisions(sample),
     )

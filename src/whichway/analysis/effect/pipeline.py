@@ -14,7 +14,7 @@ from whichway.analysis.describe.described_table import DescribedTable
 from whichway.analysis.describe.doubts import settled
 from whichway.analysis.effect.at import checked_at
 from whichway.analysis.effect.comparison import Comparison
-from whichway.analysis.effect.designs import panel, survival, weights
+from whichway.analysis.effect.designs import panel, series, survival, weights
 from whichway.analysis.effect.effect_sample import MAX_ARMS, comparison_of, effect_sample
 from whichway.analysis.effect.estimate import size_effect
 from whichway.analysis.effect.question import Question, checked_question, require_no_conflict
@@ -113,11 +113,11 @@ def effect(
 
 def _in_category_order(x: TableColumn, frame: pd.DataFrame) -> TableColumn | None:
     """Return x with its arms in their own order and not sorted, if it is a Categorical."""
-    series = next((values for name, values in frame.items() if str(name) == x.name), None)
-    if series is None or not hasattr(series, "cat") or not 2 <= series.nunique() <= MAX_ARMS:
+    cells = next((values for name, values in frame.items() if str(name) == x.name), None)
+    if cells is None or not hasattr(cells, "cat") or not 2 <= cells.nunique() <= MAX_ARMS:
         return None
-    arms = from_sequence(series.cat.remove_unused_categories().cat.as_ordered(), x.name, x.options)
-    return arms if series.cat.ordered else TableColumn(x.name, arms.as_labels, numeric=False)
+    arms = from_sequence(cells.cat.remove_unused_categories().cat.as_ordered(), x.name, x.options)
+    return arms if cells.cat.ordered else TableColumn(x.name, arms.as_labels, numeric=False)
 
 
 def effect_of(described: DescribedTable, question: Question) -> Effect:
@@ -141,7 +141,12 @@ def effect_of(described: DescribedTable, question: Question) -> Effect:
         answer=partial(_answer, question=question, advice=advice),
         differs=lambda a, b: differ(a._report.sizing.contrasts, b._report.sizing.contrasts),
         summary=lambda sized: sized._report.figures(sized._report.sizing.contrasts[-1]),
+        trend_matters=None if question.event else _trend_matters,
     )
+
+
+def _trend_matters(plain: Effect, with_trend: Effect) -> bool:
+    return series.trend_matters(plain._report.sizing.contrasts, with_trend._report.sizing.contrasts)
 
 
 def _answer(described: DescribedTable, question: Question, advice: "Advice | None") -> Effect:

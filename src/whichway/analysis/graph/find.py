@@ -165,6 +165,7 @@ def _searched(
         _turning=tuple((edge.cause, edge.effect, edge.lag) for edge in turning),
         _group=described.group_names,
         _time=choices.time.name if choices.time else None,
+        _declined=tuple(role for role in ("group", "time") if getattr(choices, role) is False),
         _decisions=tuple(decisions(sample, given=())),
         _routine_notes=tuple(str(note) for note in (*notes, *closing) if is_routine(note)),
     )

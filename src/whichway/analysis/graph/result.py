@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import networkx as nx
 import pandas as pd
 
+from whichway.analysis.describe.choices import NONE
 from whichway.analysis.graph.show.text import caption_of, edge_table
 from whichway.base.pickling import public
 from whichway.base.printed_table import PrintedTable
@@ -57,6 +58,7 @@ class Graph:
     _turning: tuple[tuple[str, str, int], ...] = ()  # edges whose effect both rises and falls
     _group: tuple[str, ...] = ()  # the columns that name the subjects
     _time: str | None = None  # only one that the user named, as it changes what `effect` estimates
+    _declined: tuple[str, ...] = ()  # "group" and "time", where the user said that there is none
     _decisions: tuple[str, ...] = ()  # that shaped the graph, as phrases for its first line
     _routine_notes: tuple[str, ...] = ()
     _around: str | None = None  # the column, if this is only the part of a graph around it
@@ -74,10 +76,11 @@ class Graph:
         An open edge takes the direction of the best order, and carries `directed=False`. With
         lags, a delayed cause is a node of its own, such as "rain (lag 1)", and every node has the
         attributes `column` and `lag`. The graph itself has the attributes `group` and `time`, if
-        it was found with them.
+        it was found with them. Each is "none" if it was turned off.
         """
         graph = nx.DiGraph()
         graph.graph.update({role: name for role, name in self._rows_named().items() if name})
+        graph.graph.update(dict.fromkeys(self._declined, NONE))
         for name in self._columns:
             graph.add_node(name, **({"column": name, "lag": 0} if self._lags else {}))
         for cause, effect, fields in self._edge_fields():
@@ -127,9 +130,9 @@ class Graph:
         return self._table(verbose=False).to_html()
 
     def _rows_named(self) -> dict[str, Any]:
-        """The group and the time. A group of several columns is a list."""
+        """The group and the time. A group of several columns is a list, and False is none."""
         group = self._group[0] if len(self._group) == 1 else list(self._group)
-        return {"group": group or None, "time": self._time}
+        return {"group": group or None, "time": self._time} | dict.fromkeys(self._declined, False)
 
     def _edge_fields(self) -> Iterator[tuple[str, str, dict[str, Any]]]:
         for edge in self.to_dict()["edges"]:

@@ -47,6 +47,13 @@ def usual_step(distances: Array) -> float:
     return float(np.median(ordered[first : ends[first]]))
 
 
+def are_regular(distances: Array) -> bool:
+    """Whether most distances between times are one step, as they are not between chance events."""
+    step = usual_step(distances)
+    alike = (distances <= step * _ALIKE) & (distances * _ALIKE >= step)
+    return bool(alike.mean() > 0.5)
+
+
 def step_numbers(moments: Array, step: float) -> Array:
     """Return the whole number of steps from the first of these rising times to each."""
     return np.r_[0, np.cumsum(np.round(np.diff(moments) / step))]

@@ -32,7 +32,7 @@ def carriers_of_x(comparison: Comparison) -> dict[str, Groups]:
     if comparison.ungrouped:
         return {}
     found = {}
-    for label in comparison.labels:
+    for label in (*comparison.labels, *comparison.numberings):
         groups = _groups(label)
         if groups.freedom and _carries_x(comparison, groups):
             found[label.name] = groups
@@ -117,7 +117,7 @@ def holding_fixed(comparison: Comparison, name: str) -> Comparison:
     label = next(each for each in comparison.labels if each.name == name)
     codes = np.nan_to_num(label.values, nan=len(label.levels))
     label = replace(label, values=codes, kind="nominal", levels=(*label.levels, "missing"))
-    comparison = replace(comparison, labels=(), by=None)
+    comparison = replace(comparison, labels=(), numberings=(), by=None)
     if len(np.unique(codes)) < min(MAX_LEVELS, len(codes) // ROWS_PER_LEVEL):
         return replace(comparison, given=(*comparison.given, label))
     return replace(comparison, group=label)

@@ -7,6 +7,7 @@ import numpy as np
 from whichway.analysis.describe.described_table import DescribedTable
 from whichway.analysis.effect.comparison import Comparison
 from whichway.analysis.effect.question import Question
+from whichway.analysis.effect.sizing import Contrast
 from whichway.analysis.rows.lags import in_time, with_past
 from whichway.analysis.rows.sample import Sample
 from whichway.analysis.rows.serial import SERIAL, find_serial
@@ -18,6 +19,7 @@ from whichway.stats.robust import TINY, Rows
 
 _STRETCHES = 10  # of time; fewer would widen every interval, and shorter ones are not independent
 _ROWS_PER_PERIOD = 2  # from so many on, the rows are cross-sections and no series
+_BEYOND_CHANCE = 2.0  # standard deviations
 
 
 def has_periods(time: Column) -> bool:
@@ -53,9 +55,24 @@ def with_trend(comparison: Comparison) -> Comparison:
         held = tuple(each for each in comparison.held if each.past_of != x.name)
         allowed = [f"the past of {comparison.y.name}"] if held else []
         comparison = replace(comparison, held=held)
+    if comparison.time_is_doubtful:
+        return comparison
     given = tuple(each for each in comparison.given if each.name != time.name)
     comparison = replace(comparison, given=given, held=(*comparison.held, time))
     return comparison.saying(f"allowing for {' and '.join([f'a trend in {time.name}', *allowed])}")
+
+
+def trend_matters(plain: tuple[Contrast, ...], with_trend: tuple[Contrast, ...]) -> bool:
+    """Whether a trend moves an estimate by over its standard error, and by more than chance would.
+
+    Even in a trial it moves one, with a variance that is the difference of theirs (Hausman, 1978).
+    """
+    for first, second in zip(plain, with_trend, strict=False):
+        error, other_error = first.standard_error or 0, second.standard_error or 0
+        by_chance = _BEYOND_CHANCE * np.sqrt(abs(error**2 - other_error**2))
+        if abs(first.estimate - second.estimate) > max(error, by_chance):
+            return True
+    return False
 
 
 def for_serial_rows(

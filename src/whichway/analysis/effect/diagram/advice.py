@@ -8,6 +8,7 @@ from typing import NamedTuple
 import networkx as nx
 import numpy as np
 
+from whichway.analysis.describe.choices import NONE
 from whichway.analysis.describe.described_table import DescribedTable
 from whichway.analysis.effect.diagram.adjustment import (
     Adjustment,
@@ -154,6 +155,8 @@ def advice_of(
     if not drawing.found:  # a search lists an open edge in its likelier direction
         diagram = with_fewest_effects(diagram, x, y)
 
+    # What x or y can change is never guessed to be the group or the time.
+    described = described.about({x, y, *effects_of(diagram, x), *effects_of(diagram, y)}, given)
     # To compare within groups is to adjust for the group.
     held = [name for name in described.group_names if name in diagram]
     nx.set_node_attributes(diagram, dict.fromkeys(held, False), "latent")
@@ -172,10 +175,11 @@ def with_remembered_rows(described: DescribedTable, drawing: Drawing) -> Describ
     role = "group"
     try:
         if drawing.group and described.choices.group is None:
-            described = described.stating(group=list(drawing.group))
+            group = False if drawing.group == (NONE,) else list(drawing.group)
+            described = described.stating(group=group)
         role = "time"
         if drawing.time and described.choices.time is None:
-            described = described.stating(time=drawing.time)
+            described = described.stating(time=False if drawing.time == NONE else drawing.time)
     except InputError as error:
         raise InputError(
             f"the graph's {role} cannot be used: {error}; "

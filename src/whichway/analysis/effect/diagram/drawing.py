@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from itertools import count
 from typing import Any, Literal, NamedTuple
 
+from whichway.analysis.describe.choices import NONE
 from whichway.analysis.rows.lags import MAX_LAGS
 from whichway.base.errors import InputError
 
@@ -83,9 +84,14 @@ class Drawing:
             if f"group_{position}" not in fields:
                 break
             names.append(fields[f"group_{position}"])
-        self.group = tuple(str(name) for name in names if name not in (None, ""))
+        self.group = tuple(_remembered(name) for name in names if name not in (None, ""))
         time = fields.get("time")
-        self.time = None if time in (None, "") else str(time)
+        self.time = None if time in (None, "") else _remembered(time)
+
+
+def _remembered(name: Any) -> str:
+    """JSON has `false` where the user said that there is no such column."""
+    return NONE if name is False else str(name)
 
 
 def check_size(nodes: int, edges: int) -> None:
