@@ -102,6 +102,12 @@ TABLES = {
     "Source,Target,Type\nx,z,Undirected\nx,y,Directed\n": "x--z, x->y",
     "from,kind,to\nx,<-,z\nx,<->,y\n": "x<->y, z->x",
     "from,to,group,time\nz,x,a,1\n'=c,y,b,2\n": "=c->y, z->x",
+    "from,to,weight\nz,x,-0.4\nx,y,1e-3\n": "x->y, z->x",
+    "Source,Target,Type,Id,Label,Weight\nz,x,Directed,0,,1\n": "z->x",
+    "cause,effect,Note,note_2\nz,x,a trial,0\nx,y,,no\n": "x->y, z->x",
+    ",Unnamed: 0,from,to\n0,0,z,x\n": "z->x",
+    "cause,effect,directed,score,support,probability,size,lag,doubt\n"
+    "z,x,True,9,0,0.9,0,0,\nx,y,False,0,,0.5,1,0,a hidden cause\n": "x--y, z->x",
 }
 READ = DOT | DAGITTY | GML | TABLES
 
@@ -109,6 +115,17 @@ READ = DOT | DAGITTY | GML | TABLES
 @pytest.mark.parametrize("text", READ)
 def test_a_file_means_what_its_tool_shows(read, text):
     assert read(text) == READ[text]
+
+
+@pytest.mark.parametrize(
+    ("size", "expected"),
+    [
+        *((size, "x--y, x--z") for size in ("0", "0.0", ".0", "-1", '"0pt"')),
+        *((size, "x->y, x<->z") for size in ("0.5", "2", '""')),
+    ],
+)
+def test_an_arrowhead_of_no_size_is_not_drawn(read, size, expected):
+    assert read(f"digraph {{ edge [arrowsize={size}]; x -> y; x -> z [dir=both] }}") == expected
 
 
 @pytest.mark.skipif(not shutil.which("dot"), reason="needs Graphviz")
@@ -137,6 +154,7 @@ def test_graphviz_finds_the_same_edges(text):
         ("digraph { x -> y [dir=backward] }", "dir='backward'"),
         ("digraph { x -> y [lhead=cluster_a] }", "whole cluster"),
         ("digraph { x -> y [color=transparent] }", "can hardly be seen"),
+        ("digraph { x -> y [penwidth=0.0] }", "can hardly be seen"),
         ("digraph { x -> y; {z} [latent=true] }", "braces take no attributes"),
         ("digraph { x -> y; z [latent=maybe] }", "'latent' must be true or false"),
         ("digraph { x -> y }\ndigraph { z -> x }", "in line 2, the end of the file"),
@@ -165,6 +183,20 @@ def test_graphviz_finds_the_same_edges(text):
         ("cause,effect\nz,\n", "line 2 has nothing under 'effect'"),
         ("cause,effect,directed\nz,x,perhaps\n", "in line 2, 'directed' must be"),
         ("cause,effect,keep\nz,x,FALSE\nx,y,TRUE\n", "column 'keep'"),
+        ("from,to,weight\nz,y,2\nx,z,0\n", "in line 3, the column 'weight' has '0'"),
+        ("from;to;weight\nx;z;-0,0\nz;y;2\n", "in line 2, the column 'weight' has '-0,0'"),
+        ("from,to,weight\nz,y,2\nx,z,\n", "in line 3, the column 'weight' has ''"),
+        ("from,to,weight\nz,y,2\nx,z,NaN\n", "in line 3, the column 'weight'"),
+        ("from,to,strength,direction\nx,z,1,0.02\n", "column 'strength' is not understood"),
+        ("from,to,arrows\nx,z,from\nz,y,to\n", "column 'arrows' .* fill it with ->"),
+        ("from,to,op\nx,z,~~\nz,y,~\n", "column 'op' .* name it 'note'"),
+        ("source,target,relation\nx,z,is caused by\n", "column 'relation'"),
+        ("cause,effect,reversed\nx,z,1\n", "column 'reversed'"),
+        ("cause,effect,effect2\nx,y,\nz,y,x\n", "column 'effect2'"),
+        ("cause,effect,probability\nx,z,0.02\n", "column 'probability'"),
+        ("from,to,score\nx,z,0\n", "column 'score'"),
+        ("cause,effect,score,verdict\nx,z,9,wrong\n", "column 'verdict'"),
+        (",from,to\nnot,x,z\n", "column 'column 1'"),
         ("from,to,edge\nz,x,o->\n", "the kind of edge is 'o->'"),
         ("cause,effect,score,group\n", "no row to name its group"),
     ],

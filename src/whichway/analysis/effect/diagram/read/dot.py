@@ -53,14 +53,13 @@ def drawn_mark(first: str, second: str, mark: Mark, fields: Fields) -> Mark:
     edge = f"{first!r} {mark} {second!r}"
     if _word(fields, "lhead") or _word(fields, "ltail"):
         raise InputError(f"{edge} is drawn to a whole cluster; give each of its nodes an edge")
-    if (
-        _word(fields, "color") in ("transparent", "invis", "none")
-        or _word(fields, "penwidth") == "0"
-    ):
+    if _word(fields, "color") in ("transparent", "invis", "none") or _is_zero(fields, "penwidth"):
         raise InputError(f"{edge} can hardly be seen; remove it, or give it style=invis")
     direction = _word(fields, "dir")
     if direction and direction not in DIRECTIONS:
         raise InputError(f"{edge} has dir={direction!r}; it must be forward, back, both or none")
+    if _is_zero(fields, "arrowsize"):
+        return "--"
     mark = DIRECTIONS.get(direction, mark)
     at_head = mark.endswith(">") and _points(edge, fields, "arrowhead")
     at_tail = mark.startswith("<") and _points(edge, fields, "arrowtail")
@@ -77,6 +76,12 @@ def _points(edge: str, fields: Fields, end: str) -> bool:
             "make it normal or none"
         )
     return bool(shape.replace("none", ""))
+
+
+def _is_zero(fields: Fields, key: str) -> bool:
+    """Graphviz reads the number that a size starts with, and takes a negative one for 0."""
+    number = re.match(r"[-+]?(\d+\.?\d*|\.\d+)", _word(fields, key))
+    return number is not None and float(number[0]) <= 0
 
 
 def _word(fields: Fields, key: str) -> str:

@@ -1,8 +1,12 @@
-"""A table with a row for each edge, in any of the forms of text or workbook that a table has."""
+"""A table with a row for each edge, in any of the forms of text or workbook that a table has.
 
+Each column is understood or refused: any other could say that a row is no edge, or runs backwards.
+"""
+
+import math
 import re
 
-from whichway.analysis.effect.diagram.drawing import NO, YES, Drawing, Mark
+from whichway.analysis.effect.diagram.drawing import Drawing, Mark
 from whichway.analysis.effect.diagram.read.dot import DIRECTIONS
 from whichway.analysis.read.grid import Grid
 from whichway.base.column import folded
@@ -10,8 +14,11 @@ from whichway.base.errors import InputError
 from whichway.base.escape import csv_text
 
 _ENDS = (("cause", "effect"), ("from", "to"), ("source", "target"), ("parent", "child"))
-_FIGURES = ("score", "support", "probability", "data_probability", "size", "lag")
-_OWN_COLUMNS = rf"{'|'.join(_FIGURES)}|directed|doubt|basis|time|group(_\d+)?"
+_GROUP_OR_TIME = r"time|group(_\d+)?"
+# `whichway graph` writes these of edges that it has kept. Another program may list doubtful ones.
+_FINDINGS = ("score", "support", "probability", "data_probability", "size", "doubt", "basis")
+_REMARKS = r"id|(note|comment)s?(_?\d+)?"
+_UNNAMED = ("column 1", "unnamed: 0")  # where R and pandas put the numbers of the rows
 _MARKS: dict[str, Mark] = {
     **dict.fromkeys(("->", "-->", "→", "directed"), "->"),
     **dict.fromkeys(("<-", "<--", "←"), "<-"),
@@ -33,10 +40,12 @@ def starts_with_header(text: str) -> bool:
 def from_edge_table(grid: Grid) -> Drawing:
     header, names, ends = _header(grid)
     rows = {grid.place(at): _row(grid, at, names) for at in range(header + 1, len(grid))}
-    others = [name for name in names if name not in ends and not re.fullmatch(_OWN_COLUMNS, name)]
-    others = [name for name in others if name != "column 1"]  # the rows' numbers have no name
+    others = _other_columns(names, ends)
     cells = {name: {folded(row[name]) for row in rows.values()} - {""} for name in others}
     marked = _column_of_marks(cells)
+    for name in others:
+        if name != marked:
+            _refuse_unless_harmless(name, cells[name])
     drawing = Drawing(found="score" in names, edges_only=True)
     for place, row in rows.items():
         cause, effect = (row[end] for end in ends)
@@ -44,6 +53,8 @@ def from_edge_table(grid: Grid) -> Drawing:
             lacking = ends[1] if cause else ends[0]
             raise InputError(f"{place} has nothing under {lacking!r}; each row must be one edge")
         try:
+            if cells.get("weight") and marked != "weight":
+                _check_weight(row["weight"])
             drawing.add_edge(cause, effect, _mark(row, marked), row)
         except InputError as error:
             raise InputError(f"in {place}, {error}") from None
@@ -92,20 +103,49 @@ def _unguarded(cell: str) -> str:
     return cell[1:] if csv_text(cell[1:]) == cell else cell
 
 
+def _other_columns(names: list[str], ends: tuple[str, str]) -> list[str]:
+    """Return the columns that whichway's own tables of edges do not explain."""
+    known = [*ends, "directed", "lag"]
+    if ends == ("cause", "effect") and "score" in names:
+        known += _FINDINGS
+    return [name for name in names if name not in known and not re.fullmatch(_GROUP_OR_TIME, name)]
+
+
 def _column_of_marks(cells: dict[str, set[str]]) -> str | None:
-    """Return the column that gives each edge's kind. Refuse any other that seems to bear on it."""
+    """Return the column that gives each edge's kind."""
     marked = []
     for name, seen in cells.items():
         if name == "dir" or any(re.fullmatch(_LIKE_A_MARK, cell) for cell in seen):
             marked.append(name)
-        elif seen - {"1", "1.0"} and seen <= {*YES, *NO}:
-            raise InputError(
-                f"its column {name!r} says yes or no of each edge, and only 'directed' is "
-                "understood; remove the column, and any rows that are no edges"
-            )
     if len(marked) > 1:
         raise InputError(f"both {marked[0]!r} and {marked[1]!r} give the kind of edge; keep one")
     return marked[0] if marked else None
+
+
+def _refuse_unless_harmless(name: str, seen: set[str]) -> None:
+    """A column with one value is no safer than another: it may say "is caused by" of every row."""
+    if not seen or name == "weight" or re.fullmatch(_REMARKS, name):
+        return
+    if name in _UNNAMED and all(cell.isdigit() for cell in seen):
+        return
+    raise InputError(
+        f"its column {name!r} is not understood, and could change what a row means; keep only the "
+        "rows that are edges, each from its cause to its effect, and then remove the column, "
+        "name it 'note', or fill it with ->, <-, -- or <->"
+    )
+
+
+def _check_weight(cell: str) -> None:
+    """The size and the sign of a weight leave an edge as it is, but 0 often stands for no edge."""
+    try:
+        weight = float(cell.replace(",", "."))
+    except ValueError:
+        weight = math.nan
+    if weight == 0 or math.isnan(weight):
+        raise InputError(
+            f"the column 'weight' has {cell!r:.40}, which could mean that there is no edge; "
+            "remove the row if so, and otherwise the column"
+        )
 
 
 def _mark(row: Row, marked: str | None) -> Mark:
@@ -121,7 +161,7 @@ def _remember_rows(drawing: Drawing, rows: list[Row], names: list[str]) -> None:
     """Every row repeats the group and the time, except those that a person has added."""
     fields = {}
     for name in names:
-        if not re.fullmatch(r"time|group(_\d+)?", name):
+        if not re.fullmatch(_GROUP_OR_TIME, name):
             continue
         seen = {row[name] for row in rows} - {""}
         if not rows:
