@@ -13,6 +13,8 @@ import whichway
 from whichway.analysis.graph.knowledge import Knowledge
 from whichway.analysis.graph.names.arrows import with_basis, with_names
 from whichway.analysis.graph.names.prior import NamePrior, shipped
+from whichway.analysis.graph.names.times import times_of
+from whichway.analysis.graph.names.words import tokens_of
 from whichway.analysis.graph.search.discover import Edge
 from whichway.cli import main
 from whichway.replication.datasets.headers import read_headers
@@ -89,6 +91,52 @@ def test_the_earlier_name_is_known(names):
 )
 def test_numbers_that_are_no_times_order_nothing(names):
     assert says(*names) == 0.5
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("Hsp70", "Hsp90"),
+        ("Hsp47", "Hsp70"),
+        ("GRP78", "GRP94"),
+        ("dose_40", "dose_80"),
+        ("dose_40", "dose_45", "dose_50"),
+        ("dose_48", "dose_64"),
+        ("dose_05", "dose_10"),
+        ("dose_0", "dose_40", "dose_80"),
+        ("bdi03", "bdi07"),
+        ("Hsp70", "Hsp90", "re74", "re78"),
+        ("dose_40", "dose_80", "wt71", "wt82"),
+    ],
+)
+def test_amounts_and_the_numbers_of_things_order_nothing(names):
+    assert says(*names) == 0.5
+
+
+@pytest.mark.parametrize(
+    ("names", "times"),
+    [
+        ("re75 re78", [1975, 1978]),
+        ("sales_99 sales_01", [1999, 2001]),
+        ("pop70 pop80 pop82", [1970, 1980, 1982]),
+        ("re74 re78 unemp75 Hsp90 dose_40", [1974, 1978, 1975, None, None]),
+        ("pain0 pain12", [0, 12]),
+        ("pop70 pop80", [None, None]),
+        ("pop1970 pop1980", [1970, 1980]),
+    ],
+)
+def test_a_header_gives_its_times(names, times):
+    found = times_of([tokens_of(name) for name in names.split()])
+    assert [time.value if time else None for time in found] == times
+
+
+@pytest.mark.parametrize("names", [("Hsp70", "Hsp90"), ("dose_40", "dose_80")])
+def test_numbers_that_are_no_times_leave_an_edge_to_the_data(names):
+    first, noise = np.random.default_rng(1).normal(size=(2, 600))
+    frame = pd.DataFrame({names[0]: first, names[1]: first + noise})
+    (found,) = whichway.graph(frame).edges.itertuples()
+    assert found.basis == "data"
+    assert found.probability == pytest.approx(found.data_probability)
 
 
 def test_a_label_speaks_for_a_name_that_does_not():

@@ -1,10 +1,12 @@
 """The times that numbers in names stand for, as in `sales2019`, `re74`, `bmi_week8` or `gdp_lag2`.
 
-Most numbers in names only count, as in `x1`, `item7` or `pm25`, and those order nothing.
+Most numbers in names are no times, and order nothing. They count, as in `item7`, or give an amount,
+as in `dose_40`, or belong to a thing's name, as in `Hsp70`. So a bare number needs evidence.
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
+from itertools import combinations
 from typing import NamedTuple
 
 from whichway.analysis.graph.names.words import BLANK, NUMBERED, words_of
@@ -13,6 +15,8 @@ YEAR, ELAPSED, WAVE, LAG = "year", "elapsed", "wave", "lag"
 _YEARS = range(1800, 2101)
 _CENTURY_FROM = 40  # two digits from here on are a year of the 1900s
 _WIDEST_SPAN = 40  # years between two-digit years of one series
+_LONGEST_GAP = 12  # years between two waves of a study: a decade, and time for the field work
+_ROUND = 5  # amounts are chosen in such steps, whereas a year ends in any digit
 _MOST_MONTHS = 60
 _DAYS_IN = {
     **dict.fromkeys(["min", "mins", "minute", "minutes"], 1 / 1440),
@@ -43,12 +47,13 @@ def times_of(header: Sequence[Sequence[str]]) -> list[Time | None]:
         stem = tuple(token for token in tokens if not token.isdigit())
         if numbers and times[at] is None and _can_have_times(stem):
             series[stem][at] = max(numbers, key=int)
-    # One series of short years shows that the header writes its years so.
-    has_years = any(len(set(own.values())) > 1 and _are_years(own) for own in series.values())
+    period = _period(own.values() for own in series.values())
     for stem, own in series.items():
-        from_zero = len(own) > 1 and "0" in own.values()
+        numbers = list(own.values())
+        are_years = all(len(number) == 2 and _in_full(number) in period for number in numbers)
+        from_zero = "0" in numbers and not _are_round(numbers)
         for at, number in own.items():
-            if has_years and _are_years(own):
+            if are_years:
                 times[at] = Time(YEAR, _in_full(number), stem)
             elif from_zero:
                 times[at] = Time(WAVE, int(number), stem)
@@ -101,13 +106,35 @@ def _can_have_times(stem: Sequence[str]) -> bool:
     return NUMBERED not in kinds and any(kind != BLANK for kind in kinds)
 
 
-def _are_years(series: dict[int, str]) -> bool:
-    numbers = series.values()
+def _period(series: Iterable[Collection[str]]) -> range:
+    """Return the years that a header evidently writes with two digits, from first to last.
+
+    Beside `re74` and `re78`, `u75` has a year too, but `Hsp90` has none.
+    """
+    years = [_in_full(number) for numbers in series if _shows_years(numbers) for number in numbers]
+    if not years:
+        return range(0)
+    return range(min(years), max(years) + 1)
+
+
+def _shows_years(numbers: Collection[str]) -> bool:
+    """Whether one stem's numbers lie as the waves of a study do: close together, and not round."""
     if any(len(number) != 2 for number in numbers):
         return False
     years = [_in_full(number) for number in numbers]
-    # `gene17` and `gene23` are not years. One of the last century, or such as 08, shows a series.
-    return min(years) < 2010 and max(years) - min(years) <= _WIDEST_SPAN
+    if max(years) - min(years) > _WIDEST_SPAN:
+        return False
+    for early, late in combinations(sorted(set(numbers), key=_in_full), 2):
+        # Small numbers also count things, as in `bdi03` and `bdi07`, or `gene17` and `gene23`.
+        is_last_century = int(early) >= _CENTURY_FROM
+        is_close = _in_full(late) - _in_full(early) <= _LONGEST_GAP
+        if is_last_century and is_close and not _are_round([early, late]):
+            return True
+    return False
+
+
+def _are_round(numbers: Iterable[str]) -> bool:
+    return all(int(number) % _ROUND == 0 for number in numbers)
 
 
 def _in_full(two_digits: str) -> int:
