@@ -116,11 +116,11 @@ def test_a_covariate_that_may_be_names_stops_if_the_answer_depends_on_it():
     frame = pd.DataFrame({"v": rng.integers(10_000, 99_999, 40)[team], "x": x, "y": y})
     with pytest.raises(whichway.InputError, match="--numeric v.*--nominal v"):
         whichway.direction("x", "y", "instant", data=frame, given=["v"])
-    with pytest.raises(whichway.InputError, match="--numeric v.*--nominal v"):
-        whichway.effect(frame, "x", "y", given=["v"])
-    assert (
-        abs(whichway.effect(frame.astype({"v": "category"}), "x", "y", given=["v"]).estimate) < 0.1
-    )
+    as_names = frame.astype({"v": "category"})
+    found = whichway.direction("x", "y", "instant", data=as_names, given=["v"])
+    assert found.verdict == "independent"
+    # Trees find the shifts under either reading, so an effect does not depend on it.
+    assert abs(whichway.effect(frame, "x", "y", given=["v"]).estimate) < 0.1
 
 
 def test_a_rank_is_no_row_number(rng):

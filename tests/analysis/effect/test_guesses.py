@@ -83,6 +83,14 @@ def test_numbered_cages_widen_the_interval_as_named_ones_do(treated):
     assert np.ptp(numbered.interval) > 2 * np.ptp(alone.interval)
 
 
+def test_the_arms_of_a_factorial_trial_are_no_clusters():
+    rng = np.random.default_rng(4)
+    x, other = rng.integers(2, size=(2, 300))
+    frame = pd.DataFrame({"x": x, "y": x + other + rng.normal(size=300)})
+    beside = whichway.effect(frame.assign(condition=2 * x + other), "x", "y")
+    assert beside.interval == pytest.approx(whichway.effect(frame, "x", "y").interval)
+
+
 @pytest.fixture
 def firms():
     """Training raises the wage by 3, and only by moving a worker to a better firm."""

@@ -15,7 +15,7 @@ PLACE = {
     *("cluster", "group", "village", "district", "county", "state", "country", "station"),
     *("farm", "store"),
 }
-ARM = {"treatment", "treat", "trt", "arm", "condition", "dose"}  # whose rows are its replicates
+ARM = {"treatment", "treat", "trt", "arm", "condition", "cond", "dose"}  # its rows are replicates
 TIME = {
     *("t", "time", "timestamp", "date", "year", "yr", "quarter", "season", "month", "week", "day"),
     *("days", "hour", "minute", "second", "period", "wave", "visit", "step"),
@@ -46,6 +46,12 @@ def is_named_like_a_key(name: str) -> bool:
     """Whether a name is like `order_id` or `serial number`, and not like `key length`."""
     rest = words(name) - NUMBERING
     return bool(IDENTIFIER.search(name)) or (bool(rest) and rest <= _KEY)
+
+
+def is_named_like_arms(name: str) -> bool:
+    """Whether a name is like `condition` or `arm_id`, and not like `treatment centre`."""
+    rest = words(name) - NUMBERING
+    return bool(rest) and rest <= ARM
 
 
 def hints_at_labels(name: str) -> bool:

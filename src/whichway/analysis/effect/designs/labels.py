@@ -9,6 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from whichway.analysis.describe.groups import labels_most_rows
+from whichway.analysis.describe.name_hints import is_named_like_arms
 from whichway.analysis.effect.comparison import Comparison
 from whichway.analysis.effect.group_level import share_within
 from whichway.analysis.effect.model import EffectModel
@@ -33,6 +34,8 @@ def carriers_of_x(comparison: Comparison) -> dict[str, Groups]:
         return {}
     found = {}
     for label in (*comparison.labels, *comparison.numberings):
+        if is_named_like_arms(label.name):  # the rows of one arm were assigned one by one
+            continue
         groups = _groups(label)
         if groups.freedom and _carries_x(comparison, groups):
             found[label.name] = groups
