@@ -430,6 +430,7 @@ studies:
     max_rows: 1000
     runs:
       - *picked
+      - {datasets: [real-pairs], methods: [fnm, mcm1]}
       - *auto-on-ordinary
       - *ordinary
     tables: [real-pairs, ordinary-pairs]
