@@ -47,6 +47,7 @@ def test_states_that_are_treated_whole_get_no_trends_of_their_own():
     assert effect(frame, "x", "y", given="state").estimate == pytest.approx(gains_of(frame).mean())
 
 
+@pytest.mark.filterwarnings("ignore:The design matrix is rank-deficient")  # firms hold the sector
 def test_a_lasting_covariate_with_untreated_matches_has_its_own_course():
     table = known("trends-by-sector")
     gains = gains_of(table.frame, "y ~ firm + C(year) * sector")
@@ -82,6 +83,15 @@ def test_staggered_doses_give_the_gain_for_each_unit():
     assert effect(frame, "x", "y", at=(0, 2)).estimate == pytest.approx(2 * slope)
     assert effect(frame.assign(x=7 - frame["x"]), "x", "y").estimate == pytest.approx(-slope)
     assert sized.plot().axes
+
+
+def test_units_that_begin_at_different_doses_are_no_rollout():
+    frame = known("staggered-doses").frame
+    changing = frame.groupby("firm")["x"].transform("max") > 0
+    steady = frame.assign(firm="steady " + frame["firm"], x=1.0 + frame.index // 10 % 3)
+    frame = pd.concat([frame[changing], steady], ignore_index=True)
+    sized = effect(frame, "x", "y", group="firm", time="year")
+    assert sized.to_dict()["among"] == "all" and sized.to_dict()["rows"] == len(frame)
 
 
 def test_each_staggered_arm_is_compared_with_the_one_before_the_start():

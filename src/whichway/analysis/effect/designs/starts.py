@@ -49,6 +49,9 @@ def _starts(comparison: Comparison, periods: np.ndarray) -> Starts | None:
         return None
     values, counts = np.unique(firsts[changing], return_counts=True)
     base = float(values[counts.argmax()])
+    is_a_dose = len(comparison.treatment.values) > 2
+    if is_a_dose and 2 * np.count_nonzero(firsts == base) <= len(units):
+        return None  # units that begin at all sorts of doses show no value to mean "untreated"
     treated = x != base
     once = (firsts == base) & _start_once(treated[order], units.codes[order], periods[order])
     if 2 * np.count_nonzero(once) <= np.count_nonzero(changing):
