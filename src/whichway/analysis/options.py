@@ -7,7 +7,6 @@ from dataclasses import replace
 from typing import Any
 
 from whichway.analysis.describe.choices import (
-    NONE,
     Choices,
     MissingCodes,
     column_for,
@@ -17,7 +16,7 @@ from whichway.analysis.describe.described_table import DescribedTable
 from whichway.analysis.describe.name_hints import TIME, words
 from whichway.analysis.direction.sequences import levels_in, time_in
 from whichway.analysis.outputs import FIGURE_SUFFIXES, check_output
-from whichway.analysis.read.options import Options
+from whichway.analysis.read.options import NONE, Options
 from whichway.analysis.read.table import Table, TableColumn
 from whichway.base.column import Reading
 from whichway.base.errors import InputError

@@ -230,3 +230,8 @@ def test_a_few_coded_rows_make_no_edge_and_no_direction():
 def test_codes_must_be_numbers_or_texts(bets, codes):
     with pytest.raises(whichway.InputError, match="missing"):
         whichway.graph(bets, missing=codes)
+
+
+def test_a_round_number_is_not_a_code_in_single_precision():
+    (codes,) = codes_in(np.repeat([400, 1000, 2560, 6400, 16_000, 40_000, 100_000], range(3, 10)))
+    assert not codes.missing and not codes.doubtful

@@ -14,7 +14,6 @@ from whichway.analysis.graph.knowledge import Knowledge
 from whichway.analysis.graph.names.arrows import with_basis, with_names
 from whichway.analysis.graph.names.prior import NamePrior, shipped
 from whichway.analysis.graph.names.times import times_of
-from whichway.analysis.graph.names.words import tokens_of
 from whichway.analysis.graph.search.discover import Edge
 from whichway.cli import main
 from whichway.replication.datasets.headers import read_headers
@@ -122,11 +121,18 @@ def test_amounts_and_the_numbers_of_things_order_nothing(names):
         ("re74 re78 unemp75 Hsp90 dose_40", [1974, 1978, 1975, None, None]),
         ("pain0 pain12", [0, 12]),
         ("pop70 pop80", [None, None]),
+        ("cortisol_0.5h cortisol_2h bmi_day3", [None, None, 3]),
+        ("conc_0_5h conc_45min", [None, None]),
+        ("income_t-1 income_t-2", [None, None]),
+        ("painDay-7 painDay1", [None, None]),
+        ("pain_-2d pain_1d", [None, None]),
+        ("sf36_week1 phq9_week8", [None, None]),
+        ("IL-6_at_week1 phq9_2w bdi.2m sales_year-2019", [7, 14, 60, 2019]),
         ("pop1970 pop1980", [1970, 1980]),
     ],
 )
 def test_a_header_gives_its_times(names, times):
-    found = times_of([tokens_of(name) for name in names.split()])
+    found = times_of(names.split())
     assert [time.value if time else None for time in found] == times
 
 

@@ -175,7 +175,7 @@ def test_spss_labels_survive_a_gap_and_a_nominal_measure_is_honoured(path):
         ({-8: "Proxy", 1: "no", 2: "yes"}, [np.nan, 0, 1]),
         ({-1: "worse", 0: "same", 1: "better"}, [0, 1, 2]),
         ({0: "No response", 1: "Partial response", 2: "Complete response"}, [0, 1, 2]),
-        ({1: "no", 2: "yes", 3: "No response"}, [0, 1, np.nan]),
+        ({1: "no", 2: "yes", 9: "No response"}, [0, 1, np.nan]),
         ({1: "no", 2: "yes", 3: "Refused to answer"}, [0, 1, np.nan]),
         ({1: "Sound", 2: "Filled", 3: "Missing tooth"}, [0, 1, 2]),
         ({-1: "worse", 1: "better", 2: "much better"}, [0, 1, 2]),
@@ -189,6 +189,11 @@ def test_a_code_that_is_labelled_as_no_answer_is_missing(path, write, labels, va
     np.testing.assert_array_equal(column.numbers()[:3], values)
     assert ("taken as missing" in str(column.notes)) == np.isnan(values).any()
     assert not np.isnan(read_table(path, Options(missing=[])).find("q").numbers()).any()
+
+
+def test_minutes_and_seconds_are_a_duration(path):
+    pyreadstat.write_sav(FRAME.assign(wait=43_200.0), path, variable_format={"wait": "MTIME8"})
+    assert read_table(path).find("wait").numbers()[0] == 0.5
 
 
 def test_a_reader_that_is_not_installed_names_its_extra(path, monkeypatch):

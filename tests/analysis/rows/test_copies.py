@@ -21,6 +21,7 @@ def test_animals_of_one_batch_with_one_outcome_are_no_copies(slope):
     sample = each_row_once(sample_of(dose, heat, died))
     assert (len(sample), len(set(sample.group.values))) == (2000, 40)
     assert without_copies(make_pair(dose, died)) is None
+    assert each_row_once(sample_of(dose, heat, died), ungrouped=True).group is None
 
 
 def test_rows_that_a_join_has_copied_count_once():

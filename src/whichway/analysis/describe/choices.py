@@ -8,13 +8,12 @@ from numbers import Real
 from typing import Any, Literal
 
 from whichway.analysis.describe.groups import joined
+from whichway.analysis.read.options import NONE
 from whichway.analysis.read.table import Table, TableColumn
 from whichway.analysis.rows.lags import MAX_LAGS
 from whichway.base.column import Reading
 from whichway.base.errors import InputError, listed, unknown_name, whole_number
 from whichway.base.pair import MIN_ROWS
-
-NONE = "none"  # what the command's flags take for False
 
 
 @dataclass(frozen=True)
@@ -178,8 +177,8 @@ def read_as_told(
 
 def _as_amounts(column: TableColumn) -> TableColumn:
     """Return the column with its numbers, also where the file marks them as categories."""
-    if column.read_as_variable:
-        return replace(column, read=column.read_as_variable, read_as_variable=None, numeric=True)
+    if read := column.read_as_variable or column.read_as_numbers:
+        return replace(column, read=read, read_as_variable=None, numeric=True)
     if column.as_column().kind == "nominal":
         raise InputError(
             f"column {column.name!r} cannot be numeric: it holds labels with no order, such as "

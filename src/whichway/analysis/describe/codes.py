@@ -39,6 +39,9 @@ _COMMON, _SHARED_IF_COMMON = 0.2, 0.98
 _RELATED = 0.1  # a rank correlation, from which two columns' ends go together anyway
 
 
+Code = float | str  # a number, or the label that a file gives it
+
+
 class Lies(Enum):
     """Where a number that is written like a code lies in its own column."""
 
@@ -82,7 +85,7 @@ def _are_written_like_codes(levels: Array) -> np.ndarray:
     # A code such as 999.9 may have been stored in single precision. −2.999999768 is not −3.
     with np.errstate(over="ignore"):
         single = np.isin(levels.astype(np.float32), _CODES[_CODES % 1 > 0].astype(np.float32))
-    written = np.isin(levels, _CODES) | single
+    written = np.isin(levels, _CODES) | (single & (levels % 1 > 0))  # 99999.999 rounds to 100000
     for end in (0, -1):
         written[end] |= np.isclose(abs(levels[end]), _NO_DATA, rtol=1e-3).any()
     survey = np.isin(levels, _SURVEY_CODES)
@@ -196,15 +199,17 @@ def _are_otherwise_unrelated(suspect: Suspect, other: Suspect) -> bool:
     return bool(np.corrcoef(distances)[0, 1] < _RELATED + 2 / np.sqrt(rows.sum()))
 
 
-def holds(column: Column, code: float) -> np.ndarray:
+def holds(column: Column, code: Code) -> np.ndarray:
     """Return which rows hold the code, also as a label or in single precision."""
-    if column.levels:
-        return np.isin(column.values, np.flatnonzero(np.equal(column.levels, f"{code:.15g}")))
+    if column.levels or isinstance(code, str):
+        label = code if isinstance(code, str) else f"{code:.15g}"
+        places = [at for at, level in enumerate(column.levels) if level == label]
+        return np.isin(column.values, places)
     with np.errstate(over="ignore"):
         return (column.values == code) | (column.values == float(np.float32(code)))
 
 
-def blanked(column: Column, codes: Collection[float]) -> Column:
+def blanked(column: Column, codes: Collection[Code]) -> Column:
     """Return the column with NaN for these codes."""
     if not codes:
         return column

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
-from whichway.analysis.describe.codes import holds
+from whichway.analysis.describe.codes import Code, holds
 from whichway.analysis.describe.decisions import MAYBE_LABELS, MISSING_CODE, TIME, flag
 from whichway.analysis.describe.described_table import DescribedTable
 from whichway.analysis.describe.missing import code_flag, written
@@ -16,7 +16,7 @@ Answer = TypeVar("Answer")
 _NAMED = 3  # columns; `whichway describe` lists them all
 
 
-def doubtful_codes(described: DescribedTable, names: Iterable[str]) -> dict[str, tuple[float, ...]]:
+def doubtful_codes(described: DescribedTable, names: Iterable[str]) -> dict[str, tuple[Code, ...]]:
     """Return the numbers that may be codes, for each of these columns that has any."""
     found = {}
     for name in names:
@@ -94,14 +94,14 @@ def _on_time(name: str, plain: str, with_trend: str) -> str:
 
 
 def _on_codes(
-    described: DescribedTable, doubts: dict[str, tuple[float, ...]], kept: str, dropped: str
+    described: DescribedTable, doubts: dict[str, tuple[Code, ...]], kept: str, dropped: str
 ) -> str:
     shown = dict(list(doubts.items())[:_NAMED])
     facts = []
     for name, codes in shown.items():
         rows = sum(holds(described.column(name), code).sum() for code in codes)
         facts.append(f"{name!r} holds {' and '.join(map(written, codes))} in {rows:,} of its rows")
-    keep = " ".join(code_flag(name, None) for name in shown)
+    keep = " ".join(code_flag(name) for name in shown)
     drop = " ".join(code_flag(name, code) for name, codes in shown.items() for code in codes)
     if len(doubts) > len(shown):
         facts.append(f"{len(doubts) - len(shown):,} more are listed by `whichway describe`")

@@ -4,8 +4,17 @@ from functools import cached_property
 from typing import NamedTuple
 
 from whichway.analysis.describe.choices import MissingCodes
-from whichway.analysis.describe.codes import Lies, Suspect, blanked, holds, sharing_column, suspects
+from whichway.analysis.describe.codes import (
+    Code,
+    Lies,
+    Suspect,
+    blanked,
+    holds,
+    sharing_column,
+    suspects,
+)
 from whichway.analysis.describe.decisions import MISSING_CODE, Decision, flag
+from whichway.analysis.read.options import NONE
 from whichway.analysis.read.table import Table, TableColumn
 from whichway.base.column import Column
 
@@ -13,8 +22,8 @@ from whichway.base.column import Column
 class Codes(NamedTuple):
     """The numbers of one column that are missing, and those that may be."""
 
-    missing: tuple[float, ...]
-    doubtful: tuple[float, ...]
+    missing: tuple[Code, ...]
+    doubtful: tuple[Code, ...]
     decisions: tuple[Decision, ...]
 
 
@@ -36,7 +45,7 @@ class CodeFinder:
         stated = self._stated.numbers_in(source.name)
         missing = [code for code in stated if holds(column, code).any()]
         decisions = [_stated(column, code) for code in missing]
-        doubtful = []
+        doubtful: list[Code] = []
         # Who names codes for this very column has looked at it, and has named them all.
         is_settled = bool(self._stated.own_numbers(source.name))
         for suspect in self._suspects_in(source):
@@ -45,7 +54,12 @@ class CodeFinder:
                 decisions.append(_evident(suspect, reason))
             elif suspect.lies is Lies.APART and not is_settled:
                 doubtful.append(suspect.value)
-                decisions.append(_doubtful(suspect))
+                decisions.append(_doubtful(suspect.column, suspect.value))
+        for number, label in source.maybe_missing.items():
+            code = label if label in column.levels else number
+            if not is_settled and code not in (*missing, *doubtful):
+                doubtful.append(code)
+                decisions.append(_doubtful(column, code))
         return Codes(tuple(missing), tuple(doubtful), tuple(decisions))
 
     def _why_evident(self, suspect: Suspect) -> str | None:
@@ -67,12 +81,14 @@ class CodeFinder:
         return [suspect for column in columns for suspect in self._suspects_in(column)]
 
 
-def code_flag(name: str, code: float | None) -> str:
-    """Return the flag that makes a number missing in one column, or with None keeps them all."""
-    return flag("missing", f"{name}={'none' if code is None else written(code)}")
+def code_flag(name: str, code: Code = NONE) -> str:
+    """Return the flag that makes a code missing in one column, or without one keeps them all."""
+    return flag("missing", f"{name}={code if isinstance(code, str) else written(code)}")
 
 
-def written(code: float) -> str:
+def written(code: Code) -> str:
+    if isinstance(code, str):
+        return repr(code)
     return f"{code:.7g}" if code % 1 or abs(code) > 1e15 else f"{code:.0f}"
 
 
@@ -84,17 +100,16 @@ def _evident(suspect: Suspect, reason: str) -> Decision:
     name = suspect.column.name
     text = (
         f"{_taken(suspect.column, suspect.value)}, because {reason}. "
-        f"To keep it, give {code_flag(name, None)}."
+        f"To keep it, give {code_flag(name)}."
     )
     return Decision(MISSING_CODE, (name,), "evident", text)
 
 
-def _doubtful(suspect: Suspect) -> Decision:
-    column, code = suspect.column, suspect.value
+def _doubtful(column: Column, code: Code) -> Decision:
     text = (
         f"In column {column.name!r}, {written(code)} was kept as a value, in "
         f"{holds(column, code).sum():,} of its rows, but it could be a code for missing. "
-        f"To settle it, give {code_flag(column.name, code)} or {code_flag(column.name, None)}."
+        f"To settle it, give {code_flag(column.name, code)} or {code_flag(column.name)}."
     )
     return Decision(MISSING_CODE, (column.name,), "doubtful", text)
 

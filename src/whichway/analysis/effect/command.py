@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from whichway.analysis.describe.choices import NONE
 from whichway.analysis.effect.pipeline import effect_of
 from whichway.analysis.effect.question import checked_question
 from whichway.analysis.options import from_flags, read_file
 from whichway.analysis.outputs import writing
+from whichway.analysis.read.options import NONE
 from whichway.analysis.read.table import Table
 from whichway.base.errors import InputError
 

@@ -192,8 +192,10 @@ def intervals_of(found: Estimates, origin: float = 0.0) -> tuple[Interval, ...]:
 
 
 def differ(first: tuple[Contrast, ...], second: tuple[Contrast, ...]) -> bool:
-    """Whether any of the first estimates moves by more than its standard error."""
-    pairs = zip(first, second, strict=False)
+    """Whether any of the first estimates moves by more than its standard error, or is gone."""
+    if len(first) != len(second):
+        return True
+    pairs = zip(first, second, strict=True)
     return any(abs(a.estimate - b.estimate) > (a.standard_error or 0) for a, b in pairs)
 
 

@@ -68,7 +68,8 @@ def graph_sample(
     if len(sample.columns) > 1:
         sample = _as_assigned(without_totals(sample, wanted, tiers or {}))
         sample = with_past(sample.without(_too_many_labels(sample, choices.lags)), choices.lags)
-        sample = _within_row_limit(each_row_once(sample), seed)
+        sample = each_row_once(sample, ungrouped=choices.group is False)
+        sample = _within_row_limit(sample, seed)
         faults = {c.name: f"in the rows used, {why}" for c in sample.columns if (why := fault(c))}
         sample = sample.without(faults)
 

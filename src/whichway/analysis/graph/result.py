@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 import networkx as nx
 import pandas as pd
 
-from whichway.analysis.describe.choices import NONE
 from whichway.analysis.graph.show.text import caption_of, edge_table
+from whichway.analysis.read.options import NONE
 from whichway.base.pickling import public
 from whichway.base.printed_table import PrintedTable
 

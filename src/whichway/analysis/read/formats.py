@@ -1,5 +1,6 @@
 """Files that record their columns' names and types. Each reader takes the open file."""
 
+import re
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import replace
 from importlib import import_module
@@ -18,7 +19,7 @@ from whichway.analysis.read.table import Table, TableColumn
 from whichway.analysis.read.value_labels import with_labels
 
 _STATA_DOT_A = 2_147_483_622  # how a table of value labels writes .a, which .b to .z follow
-_SAS_DURATIONS = ("TIME", "HHMM", "HOUR", "MMSS")  # formats of a number of seconds
+_DURATION = re.compile(r"([DM]?TIME|HHMM|HOUR|MMSS)[\d.]*")  # SPSS's and SAS's formats of seconds
 
 
 class Typed(NamedTuple):
@@ -110,7 +111,7 @@ def sas(file: BytesIO) -> Typed:
     with pd.read_sas(file, format="sas7bdat", encoding="infer", iterator=True) as reader:
         frame = reader.read()
     for column in reader.columns:
-        if column.format in _SAS_DURATIONS:
+        if _DURATION.fullmatch(column.format):
             frame[column.name] = pd.to_timedelta(frame[column.name], unit="s")
     return Typed(frame, {column.name: column.label for column in reader.columns})
 
@@ -125,7 +126,12 @@ def _read_with_durations(read: Callable[..., Any], file: BytesIO) -> tuple[pd.Da
     """pyreadstat makes a duration a time of day, so that 26 hours would be 2."""
     file.seek(0)
     frame, about = read(file)
-    timed = [name for name, cells in frame.items() if pd.api.types.infer_dtype(cells) == "time"]
+    formats = about.original_variable_types
+    timed = [
+        name
+        for name, cells in frame.items()
+        if pd.api.types.infer_dtype(cells) == "time" or _DURATION.fullmatch(formats[name] or "")
+    ]
     if timed:
         file.seek(0)
         seconds, _ = read(file, usecols=timed, disable_datetime_conversion=True)

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+NONE = "none"  # what the command's flags take for False
+
 
 class Options(NamedTuple):
     """What settles an ambiguous file. None leaves the choice to the file."""
@@ -23,7 +25,7 @@ class Options(NamedTuple):
 
     @property
     def keeps_codes(self) -> bool:
-        return self.missing is not None and not len(self.missing)
+        return self.missing is not None and (not len(self.missing) or NONE in self.missing)
 
 
 DEFAULTS = Options()

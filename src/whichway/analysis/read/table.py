@@ -1,7 +1,7 @@
 """Named columns, and how a person picks two of them."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -27,8 +27,10 @@ class TableColumn:
     options: Options = DEFAULTS
     read_as_labels: Callable[[], Reading] | None = None  # from its text, if it has any
     read_as_variable: Callable[[], Reading] | None = None  # if it is read otherwise as x or y
+    read_as_numbers: Callable[[], Reading] | None = None  # the numbers behind its value labels
     label: str = ""  # the variable's description, in Stata, SPSS or SAS
     marked_missing: tuple[str, ...] = ()  # the file's own codes, such as "-9 (Refused)"; now NaN
+    maybe_missing: Mapping[float, str] = field(default_factory=dict)  # doubtful codes' labels
     reread: Callable[[Options], "TableColumn"] | None = None  # if the options bear on its cells
 
     def with_missing(self, codes: Sequence[Any] | None) -> "TableColumn":

@@ -27,13 +27,13 @@ def without_copies(pair: Pair) -> Pair | None:
     return None if kept is None else pair.take(np.sort(kept))
 
 
-def each_row_once(sample: Sample) -> Sample:
+def each_row_once(sample: Sample, *, ungrouped: bool = False) -> Sample:
     """Return the sample as it is, unless more of its rows are equal than chance explains."""
     order = canonical_rows(sample.columns)
     labels = [each.take(order) for each in (sample.group, sample.time) if each]
     kept = _originals(canonical(sample.columns), labels)
     if kept is None:
-        return sample if labels else _in_batches(sample)
+        return sample if labels or ungrouped else _in_batches(sample)
     text = (
         f"Rows are repeated: the {len(sample):,} rows are copies of {len(kept):,}, "
         "which count once each."
@@ -54,7 +54,10 @@ def _in_batches(sample: Sample) -> Sample:
     if 2 * batches.shape[1] > len(sample):  # most rows are alone, and a group would lose them
         return sample
     names = [each.name for each in fine]
-    text = f"Rows with the same {listed(names, 5)} were taken as {batches.shape[1]:,} batches."
+    text = (
+        f"Rows with the same {listed(names, 5)} were taken as {batches.shape[1]:,} batches. "
+        "To turn this off, give --group none."
+    )
     group = Column("batch", batch.ravel().astype(float), "nominal")
     return replace(sample, group=group).noted(Note("batches", text, columns=names))
 

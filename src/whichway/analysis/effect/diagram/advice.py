@@ -8,7 +8,6 @@ from typing import NamedTuple
 import networkx as nx
 import numpy as np
 
-from whichway.analysis.describe.choices import NONE
 from whichway.analysis.describe.described_table import DescribedTable
 from whichway.analysis.effect.diagram.adjustment import (
     Adjustment,
@@ -22,6 +21,7 @@ from whichway.analysis.effect.diagram.back_door import marked, selected_on
 from whichway.analysis.effect.diagram.drawing import Drawing
 from whichway.analysis.effect.diagram.matching import diagram_of
 from whichway.analysis.effect.diagram.missing_edges import notes_on_missing_edges
+from whichway.analysis.read.options import NONE
 from whichway.analysis.read.table import TableColumn
 from whichway.analysis.rows.lags import with_past
 from whichway.analysis.rows.sample import Sample

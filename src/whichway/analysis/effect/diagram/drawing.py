@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import count
 from typing import Any, Literal, NamedTuple
 
-from whichway.analysis.describe.choices import NONE
+from whichway.analysis.read.options import NONE
 from whichway.analysis.rows.lags import MAX_LAGS
 from whichway.base.errors import InputError
 

@@ -36,7 +36,7 @@ SILENT = Name({}, {})
 def read_header(names: Sequence[str], learnt: Container[str] | None = None) -> list[Name]:
     """`learnt` holds the features that have a weight. Without it, every word counts as known."""
     tokens = [tokens_of(name) for name in names]
-    times = times_of(tokens)
+    times = times_of(names)
     found = []
     for own, time in zip(tokens, times, strict=True):
         # The week of `bmi_week8` is in its time. As a word, it would speak of a calendar.

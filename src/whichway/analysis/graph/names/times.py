@@ -4,12 +4,13 @@ Most numbers in names are no times, and order nothing. They count, as in `item7`
 as in `dose_40`, or belong to a thing's name, as in `Hsp70`. So a bare number needs evidence.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
-from whichway.analysis.graph.names.words import BLANK, NUMBERED, words_of
+from whichway.analysis.graph.names.words import BLANK, NUMBERED, tokens_of, words_of
 
 YEAR, ELAPSED, WAVE, LAG = "year", "elapsed", "wave", "lag"
 _YEARS = range(1800, 2101)
@@ -30,6 +31,15 @@ _WAVES = {"t", "time", "wave", "visit", "round", "period", "session", "phase", "
 _WAVES |= {"term", "semester", "grade", "trimester", "cycle", "welle", "onda", "vague"}
 _LAGS = {"lag", "lagged", "tm"}
 _BACKWARDS = {"ago", "before", "prior", "pre", "past", "last", "previous", "prev"}
+_UNITS = {*_DAYS_IN, *_WAVES, *_LAGS}
+_UNIT = rf"(?<![a-z])({'|'.join(sorted(_UNITS))})(?![a-z])"
+# The minus of `day-7` may be a hyphen, the point of `phq9.6m` may part two numbers, and the week of
+# `phq9_week1` may belong to either.
+_TWO_READINGS = re.compile(
+    rf"{_UNIT}[ _.]?([-−]\d{{1,3}}(?!\d)|\d+[.,]\d)"
+    rf"|((?<![a-z\d])([-−]|\d{{1,3}}_)|\d[.,])\d+[ _]?{_UNIT}"
+    rf"|(?<!\d)\d{{1,3}}[ _.]?{_UNIT}[ _.]?\d"
+)
 
 
 class Time(NamedTuple):
@@ -38,8 +48,21 @@ class Time(NamedTuple):
     stem: tuple[str, ...]  # the name's other tokens
 
 
-def times_of(header: Sequence[Sequence[str]]) -> list[Time | None]:
-    """Return the time of each name in a header, from the names' tokens."""
+def times_of(names: Sequence[str]) -> list[Time | None]:
+    """Return the time of each name. A series with a number that has two readings gets none."""
+    header = [tokens_of(name) for name in names]
+    things = [[each for each in own if not each.isdigit() and each not in _UNITS] for own in header]
+    unclear = [thing for name, thing in zip(names, things, strict=True) if _has_two_readings(name)]
+    times = _times_in(header)
+    return [None if thing in unclear else time for thing, time in zip(things, times, strict=True)]
+
+
+def _has_two_readings(name: str) -> bool:
+    parted = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)  # as in `painDay-7`
+    return bool(_TWO_READINGS.search(parted.lower()))
+
+
+def _times_in(header: Sequence[Sequence[str]]) -> list[Time | None]:
     times = [_stated_time(tokens) for tokens in header]
     series: dict[tuple[str, ...], dict[int, str]] = defaultdict(dict)
     for at, tokens in enumerate(header):
