@@ -30,7 +30,7 @@ from whichway.base.errors import listed
 from whichway.base.notes import Note
 from whichway.base.pair import MIN_ROWS
 
-VERSION = 8  # raise it when a graph's results change: stored searches are then done again
+VERSION = 9  # raise it when a graph's results change: stored searches are then done again
 
 UNJUDGED = "too few rows or groups to judge it"
 
