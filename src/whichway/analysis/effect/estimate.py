@@ -109,7 +109,7 @@ def _size(
     )
     sizing = replace(sizing, sensitivity=trust.sensitivity(model, contrasts, found), notes=notes)
     sizing = labels.saying_clusters(sizing, comparison, carriers, found)
-    sizing = assignment.saying_clusters(sizing, comparison, sharing, found)
+    sizing = labels.saying_clusters(sizing, comparison, sharing, found, in_each_period=True)
     return sizing, labels.most_telling(model, found)
 
 

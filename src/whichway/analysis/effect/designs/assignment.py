@@ -3,18 +3,13 @@
 The units of one state share its shocks as well as its policy, so they are not independent.
 """
 
-from dataclasses import replace
-
 import numpy as np
 
 from whichway.analysis.describe.name_hints import hints_at_labels
 from whichway.analysis.effect.comparison import Comparison
-from whichway.analysis.effect.sizing import Sizing
 from whichway.analysis.rows.between import NEARLY_NONE, varies
 from whichway.base.column import Column
-from whichway.base.notes import Note
 from whichway.stats.panel import Groups
-from whichway.stats.robust import Estimates
 
 _FEWEST_LABELS = 4  # as two in each of two arms
 _MOST_TRIED = 3  # the coarsest first; each costs another variance
@@ -48,22 +43,3 @@ def _groups(label: Column, units: Groups) -> Groups:
 
 def _mean_square(comparison: Comparison, groups: Groups) -> float:
     return float(np.sum(groups.within(comparison.causes) ** 2) / max(groups.freedom, 1))
-
-
-def saying_clusters(
-    sizing: Sizing, comparison: Comparison, labels: dict[str, Groups], found: Estimates
-) -> Sizing:
-    """Name the label by which the interval was widened, if there is one."""
-    name = next((name for name, groups in labels.items() if groups is found.clusters), None)
-    if name is None:
-        return sizing
-    count, unit = len(labels[name]), comparison.fixed[0]
-    text = (
-        f"{comparison.cause.name!r} takes the same course throughout each {name!r}, so the "
-        f"interval counts its {count:,} labels and not those of {unit!r}."
-    )
-    return replace(
-        sizing,
-        clauses=(*sizing.clauses, f"between the {count:,} labels of {name}"),
-        notes=(Note("assigned by a label", text, columns=[name]), *sizing.notes),
-    )

@@ -6,7 +6,7 @@ import numpy as np
 
 from whichway.analysis.effect import ratio
 from whichway.analysis.effect.covariates import Covariates
-from whichway.analysis.effect.designs import assignment, subgroups
+from whichway.analysis.effect.designs import labels, subgroups
 from whichway.analysis.effect.designs.rollout import Rollout
 from whichway.analysis.effect.scale import Scale
 from whichway.analysis.effect.sizing import (
@@ -142,7 +142,7 @@ def size_rollout(rollout: Rollout, at: tuple[float, float] | None) -> Sizing:
         groups=phrase,
         notes=(*_notes_on_trends(p_value), *sizing.notes),
     )
-    return assignment.saying_clusters(sizing, comparison, rollout.sharing, found)
+    return labels.saying_clusters(sizing, comparison, rollout.sharing, found, in_each_period=True)
 
 
 def _before_the_start(

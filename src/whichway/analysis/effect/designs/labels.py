@@ -67,16 +67,22 @@ def _are_ranges(values: Array, groups: Groups) -> bool:
 
 
 def saying_clusters(
-    sizing: Sizing, comparison: Comparison, carriers: dict[str, Groups], found: Estimates
+    sizing: Sizing,
+    comparison: Comparison,
+    carriers: dict[str, Groups],
+    found: Estimates,
+    *,
+    in_each_period: bool = False,
 ) -> Sizing:
     """Name the label by which the interval was widened, if there is one."""
     name = next((name for name, groups in carriers.items() if groups is found.clusters), None)
     if name is None:
         return sizing
     count = len(carriers[name])
+    when = " in one period" if in_each_period else ""
     text = (
-        f"{comparison.cause.name!r} hardly varies within any {name!r}, so the interval counts its "
-        f"{count:,} labels and not the rows."
+        f"{comparison.cause.name!r} hardly varies within any {name!r}{when}, so the interval "
+        f"counts its {count:,} labels and not the rows."
     )
     return replace(
         sizing,
