@@ -40,6 +40,10 @@ class Column:
     def standardised(self) -> Array:
         return standardise(self.values)
 
+    def count_distinct(self) -> int:
+        """Missing values do not count."""
+        return len(np.unique(self.values[~np.isnan(self.values)]))
+
     def take(self, rows: np.ndarray) -> Column:
         return replace(self, values=self.values[rows])
 

@@ -42,7 +42,7 @@ class Grouping(NamedTuple):
 
 
 def stated_grouping(group: Column, names: Sequence[str]) -> Grouping:
-    count = _count(group)
+    count = group.count_distinct()
     if count < 2:
         raise InputError(f"the group {group.name!r} has a single value, so there are no groups")
     if count == np.sum(~np.isnan(group.values)):
@@ -67,7 +67,7 @@ def evident_grouping(labels: Sequence[Column], visits: Sequence[Column]) -> Grou
 
     def rank(candidate: tuple[bool, Grouping]) -> tuple[bool, int, bool, bool, str]:
         named, (column, _, visit) = candidate
-        return visit is not None, _count(column), named, bool(column.levels), column.name
+        return visit is not None, column.count_distinct(), named, bool(column.levels), column.name
 
     return max(found, key=rank)[1] if found else None
 
@@ -80,7 +80,7 @@ def stacked_series(labels: Sequence[Column], given: Collection[str]) -> Grouping
     """
     found = []
     for column in filter(_has_repeated_labels, labels):
-        count, rows = _count(column), len(column.values)
+        count, rows = column.count_distinct(), len(column.values)
         one_block_each = count == np.count_nonzero(np.diff(column.values)) + 1
         in_blocks = one_block_each and count <= (0.5 if column.levels else _IN_BLOCKS) * rows
         in_turns = bool((column.values[count:] == column.values[:-count]).all())
@@ -94,7 +94,7 @@ def stacked_series(labels: Sequence[Column], given: Collection[str]) -> Grouping
             found.append(column)
     if not found:
         return None
-    finest = max(found, key=lambda column: (_count(column), column.name))
+    finest = max(found, key=lambda column: (column.count_distinct(), column.name))
     return _evident(finest, "each of its labels has a series of its own", None)
 
 
@@ -153,8 +153,9 @@ def is_named_like_centres(name: str) -> bool:
 
 
 def _evident(column: Column, reason: str, visit: str | None, *names: str) -> Grouping:
+    count = column.count_distinct()
     text = (
-        f"Column {column.name!r} was taken as the group, with {_count(column):,} labels, because "
+        f"Column {column.name!r} was taken as the group, with {count:,} labels, because "
         f"{reason}. Its own effect is not judged. To turn this off, give --group none."
     )
     decision = Decision(GROUP, names or (column.name,), "evident", text)
@@ -231,7 +232,7 @@ def _named_grouping(
     for centre in centres:
         both = joined([centre, subjects])
         visit = grid_with(both, visits)
-        if visit and _count(both) > _count(subjects):
+        if visit and both.count_distinct() > subjects.count_distinct():
             reason = f"the labels of {subjects.name!r} start again in each {centre.name!r}"
             return _evident(both, reason, visit, centre.name, subjects.name)
         may_start_again |= _are_mostly_in_several(subjects, centre)
@@ -242,12 +243,8 @@ def _are_mostly_in_several(subjects: Column, centre: Column) -> bool:
     cells = np.array([subjects.values, centre.values])
     cells = np.unique(cells[:, ~np.isnan(cells).any(axis=0)], axis=1)
     centres = np.unique(cells[0], return_counts=True)[1]
-    return bool(2 * np.sum(centres > 1) > _count(subjects))
+    return bool(2 * np.sum(centres > 1) > subjects.count_distinct())
 
 
 def _sizes(column: Column) -> np.ndarray:
     return np.unique(column.values[~np.isnan(column.values)], return_counts=True)[1]
-
-
-def _count(column: Column) -> int:
-    return len(_sizes(column))

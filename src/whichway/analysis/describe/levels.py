@@ -78,7 +78,7 @@ def judge_numbers(
 
 
 def _evident(column: Column, reason: str) -> Decision:
-    count = len(np.unique(column.values[~np.isnan(column.values)]))
+    count = column.count_distinct()
     text = (
         f"The values of {column.name!r} were taken as {count:,} labels with no order, because "
         f"{reason}. To keep them as amounts, give {flag('numeric', column.name)}."

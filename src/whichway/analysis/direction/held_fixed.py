@@ -2,8 +2,6 @@
 
 from collections.abc import Callable, Sequence
 
-import numpy as np
-
 from whichway.analysis.describe.described_table import DescribedTable
 from whichway.analysis.describe.other_labels import OTHER_LABEL, advice_on, likeliest_label
 from whichway.analysis.direction.show.summary import in_words
@@ -33,7 +31,7 @@ def note_on_other_label(
     label = likeliest_label(described.labels(names), sample, names[:2])
     if label is None:
         return None
-    count = len(np.unique(label.values[~np.isnan(label.values)]))
+    count = label.count_distinct()
     if count >= _FEWEST_GROUPS and not described.group and not described.choices.lags:
         option, held, wider = "group", described.stating(group=label.name), used
     else:

@@ -143,9 +143,8 @@ class Report:
         sizing, x = self.sizing, self.x
         if sizing.treated is not None:
             return f" ({x.name} = {x.shown(sizing.treated)})"
-        if sizing.base is not None:
-            return f" ({x.name} other than {x.shown(sizing.base)})"
-        return ""  # an older pickle has neither
+        assert sizing.base is not None  # only a rollout has several treated arms
+        return f" ({x.name} other than {x.shown(sizing.base)})"
 
     def _ending(self) -> str:
         sizing = self.sizing

@@ -10,7 +10,7 @@ _FEW_CHANGES = 4  # so few have no shape to judge and cannot show a cause, which
 
 def is_step(now: Array, before: Array, *, grouped: bool) -> bool:
     """Return whether a column with these values, and these a step before, has lasting steps."""
-    return changes_rarely(now, before) or (grouped and starts_and_stays(now, before))
+    return changes_rarely(now, before) or (grouped and _starts_and_stays(now, before))
 
 
 def is_step_in(pair: Pair, column: Column) -> bool:
@@ -23,7 +23,7 @@ def changes_rarely(now: Array, before: Array) -> bool:
     return len(_changes(now, before)) <= _FEW_CHANGES
 
 
-def starts_and_stays(now: Array, before: Array) -> bool:
+def _starts_and_stays(now: Array, before: Array) -> bool:
     """Return whether it has two values and only changes one way, as each group adopts a law."""
     levels = np.unique(now[~np.isnan(now)])
     return len(levels) == 2 and len(np.unique(_changes(now, before))) <= 1

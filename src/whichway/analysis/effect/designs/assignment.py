@@ -7,12 +7,10 @@ import numpy as np
 
 from whichway.analysis.describe.name_hints import hints_at_labels
 from whichway.analysis.effect.comparison import Comparison
+from whichway.analysis.effect.designs.labels import FEWEST_LABELS, coarsest
 from whichway.analysis.rows.between import NEARLY_NONE, varies
 from whichway.base.column import Column
 from whichway.stats.panel import Groups
-
-_FEWEST_LABELS = 4  # as two in each of two arms
-_MOST_TRIED = 3  # the coarsest first; each costs another variance
 
 
 def sharing_x(comparison: Comparison) -> dict[str, Groups]:
@@ -26,13 +24,12 @@ def sharing_x(comparison: Comparison) -> dict[str, Groups]:
     found = {}
     for label in (*comparison.labels, *given):
         groups = _groups(label, units)
-        if varies(label, comparison.group) or not _FEWEST_LABELS <= len(groups) < len(units):
+        if varies(label, comparison.group) or not FEWEST_LABELS <= len(groups) < len(units):
             continue
         cells = Groups(groups.codes * len(periods) + periods.codes)
         if cells.freedom and _mean_square(comparison, cells) < NEARLY_NONE * in_periods:
             found[label.name] = groups
-    coarsest = sorted(found, key=lambda name: (len(found[name]), name))[:_MOST_TRIED]
-    return {name: found[name] for name in coarsest}
+    return coarsest(found)
 
 
 def _groups(label: Column, units: Groups) -> Groups:

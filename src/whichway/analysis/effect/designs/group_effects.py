@@ -52,7 +52,9 @@ def averaged_over_rows(model: EffectModel, all_rows: float) -> tuple[EffectModel
     differ = p_values.min() < _FALSE_ALARM_RATE / len(p_values)
     # Periods tie the groups together, so no group of a panel is a study of its own.
     large = len(comparison.fixed) == 1 and _typical_size(model, groups) >= _LARGE_GROUP
-    reweighted = short <= _FEW_ROWS and (differ or (large and cost <= _AFFORDABLE))
+    affordable = large and cost <= _AFFORDABLE
+    possible = short <= _FEW_ROWS
+    reweighted = possible and (differ or affordable)
     own_slopes = (reweighted or differ) and _slopes_differ(model, groups)
     if reweighted:
         model = replace(model, rows=rows)

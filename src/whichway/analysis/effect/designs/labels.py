@@ -23,7 +23,7 @@ from whichway.stats.robust import TINY, Estimates
 
 CLUSTERED = "clustered by a label"
 _MOST_TRIED = 3  # labels as clusters, the coarsest first; each costs another variance
-_FEWEST_LABELS = 4  # for a numeric x, as two in each of two arms
+FEWEST_LABELS = 4  # for a numeric x, as two in each of two arms
 _MAY_MATTER = 0.7  # standard errors that a rough estimate moves, which make a full one worthwhile
 _BEYOND_CHANCE = 2.0  # a label with many values moves an estimate by chance too
 
@@ -39,8 +39,12 @@ def carriers_of_x(comparison: Comparison) -> dict[str, Groups]:
         groups = _groups(label)
         if groups.freedom and _carries_x(comparison, groups):
             found[label.name] = groups
-    coarsest = sorted(found, key=lambda name: (len(found[name]), name))[:_MOST_TRIED]
-    return {name: found[name] for name in coarsest}
+    return coarsest(found)
+
+
+def coarsest(labels: dict[str, Groups]) -> dict[str, Groups]:
+    names = sorted(labels, key=lambda name: (len(labels[name]), name))[:_MOST_TRIED]
+    return {name: labels[name] for name in names}
 
 
 def _groups(label: Column) -> Groups:
@@ -57,7 +61,7 @@ def _carries_x(comparison: Comparison, groups: Groups) -> bool:
     if cause.levels or len(values) == 2:
         shares = groups.means(1.0 * (cause.values == values[:, None]))
         return bool(np.sum(shares > 0.5, axis=1).min() >= 2)
-    return len(groups) >= _FEWEST_LABELS and not _are_ranges(cause.values, groups)
+    return len(groups) >= FEWEST_LABELS and not _are_ranges(cause.values, groups)
 
 
 def _are_ranges(values: Array, groups: Groups) -> bool:

@@ -44,14 +44,10 @@ def named_by_covariates(
             if unit.name != time.name and _decide(unit, time, described.column(x)):
                 group = list(described.group_names) or [unit.name]
                 return described.stating(group=group, time=time.name)
-    for pair in combinations([each for each in given if _count(each) == 2], 2):
+    for pair in combinations([each for each in given if each.count_distinct() == 2], 2):
         if not choices.time and _is_one_cell_of(described.column(x), *pair):
             return _two_by_two(described, x, pair)
     return described
-
-
-def _count(column: Column) -> int:
-    return len(np.unique(column.values[~np.isnan(column.values)]))
 
 
 def _is_one_cell_of(x: Column, first: Column, second: Column) -> bool:
@@ -65,14 +61,7 @@ def _is_one_cell_of(x: Column, first: Column, second: Column) -> bool:
 
 def _two_by_two(described: DescribedTable, x: str, pair: tuple[Column, Column]) -> DescribedTable:
     """Return two groups in two periods, if the table's own group or time tells which is which."""
-    group, dated = described.group, described.time
-    times = [
-        each
-        for each in pair
-        if _is_named_like_a_time(each)
-        or (group and varies(each, group))
-        or (dated and not varies(each, dated.column))
-    ]
+    times = [each for each in pair if _marks_periods(each, described)]
     if len(times) == 1:
         (time,) = times
         units = list(described.group_names) or [each.name for each in pair if each is not time]
@@ -83,6 +72,13 @@ def _two_by_two(described: DescribedTable, x: str, pair: tuple[Column, Column]) 
         f"differences; give {flag('time', first)} {flag('group', second)} if {first!r} says before "
         f"or after, or {flag('time', second)} {flag('group', first)} if {second!r} does"
     )
+
+
+def _marks_periods(column: Column, described: DescribedTable) -> bool:
+    group, time = described.group, described.time
+    changes_in_units = group is not None and varies(column, group)
+    follows_the_time = time is not None and not varies(column, time.column)
+    return _is_named_like_a_time(column) or changes_in_units or follows_the_time
 
 
 def _is_named_like_a_time(column: Column) -> bool:

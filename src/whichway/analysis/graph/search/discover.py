@@ -88,6 +88,6 @@ def prepared_search(
     rows, start = len(plain[0].values), None
     if rows >= _PILOT_FROM:
         pilot = [column.take(np.arange(int(_PILOT_SHARE * rows))) for column in plain]
-        if all(len(np.unique(each.values[~np.isnan(each.values)])) > 1 for each in pilot):
+        if all(each.count_distinct() > 1 for each in pilot):
             start = Search(Scores(pilot), constraints, on_step).best_orders()[0]
     return Search(Scores(plain), constraints, on_step), start
